@@ -1,0 +1,1 @@
+"""Tender packs: who reads a file's clauses, and what becomes of their findings."""
