@@ -1,0 +1,33 @@
+"""What the word files say. words/common.toml explains them."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from jobs.numbers.vocabulary import TABLES, Vocabulary
+from jobs.tenders.traits.lexicon import WordFiles
+
+WORDS = WordFiles(Path(__file__).with_name("words"))
+PATTERNS = WORDS.patterns("patterns")
+GRAMMATICAL = frozenset(WORDS.lists("words")["grammatical"].split())
+NEAR = 24
+NUMBERED = re.compile(rf"(?<!\w){PATTERNS['numbered']}\.? ?\Z")
+
+
+def names_a_part(folded: str, position: int) -> bool:
+    """Whether the number there is that of a clause, an annex or a standard."""
+    return bool(NUMBERED.search(folded, max(position - NEAR, 0), position))
+
+
+def code_of(language: str) -> str:
+    code = re.split("[-_]", language.lower())[0]
+    return "no" if code in ("nb", "nn") else code
+
+
+@cache
+def number_words(code: str) -> Vocabulary:
+    """Only one language's, since "to" and "fire" are numbers in Norwegian."""
+    table = TABLES.get(code) or WORDS.tables.get("no" if code == "da" else code, {}).get("numbers", {})
+    own, shared = table.get("counted_scale", {}), WORDS.tables["common"]["scales"]
+    scales = {value: f"{own.get(value, '')} {shared.get(value, '')}" for value in own | shared}
+    return Vocabulary(table | {"counted_scale": scales}, "." if code == "en" else ",")
