@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import pairwise
 from typing import NamedTuple
 
 from jobs.numbers.grammar import Grammar
@@ -82,7 +83,7 @@ def _with_units(numbers: list[Stated], folded: str) -> Iterator[Stated]:
 
 def _with_ranges(stated: list[Stated], folded: str) -> Iterator[Stated]:
     """The 3 of "3–5 miljoner kronor" takes the scale and the unit of the 5."""
-    for low, high in zip(stated, stated[1:], strict=False):
+    for low, high in pairwise(stated):
         is_range = high.unit and not low.unit and RANGE.fullmatch(folded, low.end, high.start)
         if is_range and 0 < low.value < high.value and not names_a_part(folded, low.start):
             scale = 1_000_000 if low.value < 1000 and high.value > low.value * 1_000_000 else 1

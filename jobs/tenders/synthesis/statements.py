@@ -1,0 +1,107 @@
+"""The figures that the buyer states, each with the words around it and in a form that can be compared."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import NamedTuple
+
+from jobs.tenders.synthesis.exchanges import Exchange
+from jobs.tenders.traits.figures import is_bare
+from schemas.tenders import Amount, Date, Note, PackClause
+
+DAY = 24 * 60 * 60
+SECONDS = {
+    "second": 1,
+    "minute": 60,
+    "hour": 60 * 60,
+    "day": DAY,
+    "working day": DAY * 7 // 5,
+    "week": 7 * DAY,
+    "month": 30 * DAY,
+    "year": 360 * DAY,
+}
+PARTS_IN_A_THOUSAND = {"percent": 10, "per mille": 1}
+
+
+class Value(NamedTuple):
+    """Only values on one `scale` can be compared. `measure` is date, period, share, money or page."""
+
+    measure: str
+    scale: str
+    size: Decimal | str | None
+
+
+class Mention(NamedTuple):
+    """`before` and `after` reach to the next figure. They are empty where the clause is only its label."""
+
+    figure: Amount | Date
+    value: Value
+    before: str
+    after: str
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """`label` is the words that the clause continues, and `question` what it answers."""
+
+    clause: PackClause
+    mentions: list[Mention]
+    is_bare: bool
+    label: str
+    question: str
+
+    @property
+    def heading(self) -> str:
+        return self.clause.section.rpartition(" > ")[2]
+
+
+def note(value: str, clause: PackClause) -> Note:
+    return Note(value, clause.id, clause.file, clause.page, clause.text)
+
+
+def find_statements(clauses: Sequence[PackClause], exchanges: Sequence[Exchange]) -> list[Statement]:
+    questions = {clause.id: exchange.question.text for exchange in exchanges for clause in exchange.answer.clauses}
+    statements: list[Statement] = []
+    for clause in clauses:
+        if figures := (*clause.amounts, *clause.dates):
+            bare = is_bare(clause.text, figures) and figures[0].text in clause.text
+            if not (bare and statements and _is_label_of(statements[-1].clause, clause)):
+                mentions = list(_mentions(clause.text, figures))
+                statements.append(Statement(clause, mentions, bare, clause.lead_in or "", questions.get(clause.id, "")))
+    return statements
+
+
+def value_of(figure: Amount | Date) -> Value:
+    if isinstance(figure, Date):
+        return Value("date", "date", figure.value)
+    size, unit = Decimal(figure.value), figure.unit
+    if unit in SECONDS:
+        return Value(
+            "period", "period", Decimal(SECONDS["year"]) if (size, unit) == (365, "day") else size * SECONDS[unit]
+        )
+    if unit in PARTS_IN_A_THOUSAND:
+        return Value("share", "share", size * PARTS_IN_A_THOUSAND[unit])
+    return Value("page" if unit == "page" else "money", unit, size)
+
+
+def _is_label_of(label: PackClause, value: PackClause) -> bool:
+    """A label has its value's figures, and then speaks for both."""
+    carried = [figure.text for figure in (*label.amounts, *label.dates) if figure.text not in label.text]
+    own = (*value.amounts, *value.dates)[0].text
+    return label.file == value.file and any(own in text for text in carried)
+
+
+def _mentions(text: str, figures: Sequence[Amount | Date]) -> Iterator[Mention]:
+    places, starts = [], {Amount: 0, Date: 0}
+    for figure in figures:
+        start = text.find(figure.text, starts[type(figure)])
+        if start < 0:
+            yield Mention(figure, value_of(figure), "", "")
+        else:
+            starts[type(figure)] = start + 1
+            places.append((start, start + len(figure.text), figure))
+    places.sort(key=lambda place: place[0])
+    for index, (start, end, figure) in enumerate(places):
+        last_end = places[index - 1][1] if index else 0
+        next_start = places[index + 1][0] if index + 1 < len(places) else len(text)
+        yield Mention(figure, value_of(figure), text[last_end:start], text[end:next_start])
