@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from jobs.programs.locks import locked
 from ops.cli.output import say
 from ops.stack import logs, processes, ray_head
 from ops.stack.layout import KVARN_SERVICES, LOOPBACK, SERVERS, Layout
-from ops.stack.locks import locked
 from ops.stack.record import Record, running
 from schemas.errors import SetupError, UnavailableError
 from schemas.settings import Settings
@@ -131,7 +131,8 @@ def _stop(layout: Layout) -> bool:
 @contextmanager
 def _alone(layout: Layout) -> Iterator[None]:
     layout.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with locked(layout.home / "stack.lock", "Waiting for another command that is starting or stopping the stack."):
+    waiting = "Waiting for another command that is starting or stopping the stack."
+    with locked(layout.home / "stack.lock", lambda: say(waiting)):
         yield
 
 

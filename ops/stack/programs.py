@@ -2,9 +2,9 @@
 
 import os
 import stat
-from dataclasses import dataclass
 from pathlib import Path
 
+from jobs.programs.program import Program
 from schemas.errors import SetupError
 
 SHARED_CACHE = Path("/var/cache/kvarn")
@@ -12,26 +12,6 @@ SHARED_CACHE = Path("/var/cache/kvarn")
 # Java splits its own path at a colon, initdb passes its own to a shell, and conda writes it into a field of fixed size.
 UNFIT_CHARACTERS = ':"$`\\'
 LONGEST_CACHE_PATH = 230
-
-
-@dataclass(frozen=True)
-class Program:
-    title: str
-    folder: str
-    download_bytes: int
-    conda_specs: tuple[str, ...] = ()
-
-    def prefix(self, cache: Path) -> Path:
-        return cache / self.folder
-
-    def receipt(self, cache: Path) -> Path:
-        """Written last. It names the folder, because installed programs do not work in another."""
-        return self.prefix(cache) / "installed"
-
-    def is_installed(self, cache: Path) -> bool:
-        receipt = self.receipt(cache)
-        return receipt.exists() and receipt.read_bytes() == os.fsencode(self.prefix(cache))
-
 
 POSTGRES = Program("Postgres", "postgres-18", 42_000_000, ("postgresql 18.*", "pgvector 0.8.*"))
 JAVA = Program("Java", "java-25", 175_000_000, ("openjdk 25.*",))

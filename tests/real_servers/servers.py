@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 import httpx
 import psutil
 
+from jobs.programs.program import Program
 from ops.stack import downloads
-from ops.stack.programs import Program
 from schemas.settings import Settings
 from tests.eventually import eventually
 from tests.real_servers.conversion import as_gguf

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from jobs.programs.program import Program
 from ops.stack import downloads
-from ops.stack.programs import Program
 from schemas.settings import Settings
 
 FILE = Path(__file__).parents[3] / "docker-compose.yml"

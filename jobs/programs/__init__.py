@@ -1,0 +1,1 @@
+"""Programs that are fetched when they are first needed."""
