@@ -1,0 +1,114 @@
+"""Running headers, footers and page numbers: lines near the edge that nearby pages have in the same place."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from jobs.reading.pdf.grids import Grid
+from jobs.reading.pdf.leaves import Leaf, Token
+from jobs.reading.pdf.lines import Line
+
+MARGIN = 68.0  # just inside the usual 2.5 cm
+EDGE_SHARE = 0.18
+MOST_LINES = 7
+NUMBER = re.compile(r"\d{1,9}")
+WORD = re.compile(r"[^\W\d_]+")
+ROMAN = re.compile(r"[ivx]{1,5}")
+PAGE_WORDS = frozenset({"sida", "sid", "side", "sivu", "seite", "page", "s", "p", "av", "af", "of", "von"})
+
+
+class Print(NamedTuple):
+    """A line as other pages may have it. `depth` is from the top, or negative from the bottom."""
+
+    page: int
+    depth: float
+    words: tuple[str, ...]
+    numbers: tuple[int, ...]
+
+    @classmethod
+    def of(cls, text: str, page: int, depth: float) -> "Print":
+        words = () if ROMAN.fullmatch(text) else tuple(sorted(WORD.findall(text.casefold())))
+        return cls(page, depth, words, tuple(map(int, NUMBER.findall(text))))
+
+    def repeats(self, other: "Print", slack: float) -> bool:
+        """Numbers may differ only as the pages do."""
+        if self.words != other.words or abs(self.depth - other.depth) > slack:
+            return False
+        allowed = {*other.numbers, *(number + self.page - other.page for number in other.numbers)}
+        return len(self.numbers) == len(other.numbers) and allowed.issuperset(self.numbers)
+
+
+class Edges:
+    """The lines at the top and at the bottom of a page, each from the outside in."""
+
+    def __init__(self, leaf: Leaf, lines: list[Line], grids: list[Grid]) -> None:
+        self.page, self.height, self.lines = leaf.frame.page, leaf.frame.height, lines
+        self.slack = 14.0 if leaf.scanned else 3.0
+        reach = EDGE_SHARE * self.height
+        tables = [grid for grid in grids if grid.bottom > reach and grid.top < self.height - reach]
+        free = [not any(grid.holds(line) for grid in tables) for line in lines]
+        self.ends = [
+            [(line, self._print(line)) for line, is_free in end if is_free and abs(self._depth(line)) < reach]
+            for end in (list(zip(lines, free, strict=True))[::step][:MOST_LINES] for step in (1, -1))
+        ]
+        self.turned = [(token, Print.of(token.text, self.page, token.left)) for token in leaf.tokens if token.turned]
+        self.turned = [pair for pair in self.turned if not any(grid.holds(pair[0]) for grid in tables)]
+        self.prints = [found for end in (*self.ends, self.turned) for _, found in end]
+
+    def furniture(self, others: Sequence["Edges"], body_size: float) -> Iterator[Token]:
+        for end, inward in zip(self.ends, (self.lines, self.lines[::-1]), strict=True):
+            running = [line for line, found in end if self._runs(line, found, others, body_size)]
+            for line in _set_off(running, inward):
+                yield from line.tokens
+        yield from (token for token, found in self.turned if self._count(found, others))
+
+    def _depth(self, line: Line) -> float:
+        return line.level if line.level < self.height / 2 else line.level - self.height
+
+    def _print(self, line: Line) -> Print:
+        return Print.of(line.text, self.page, self._depth(line))
+
+    def _count(self, found: Print, others: Sequence["Edges"]) -> int:
+        return sum(any(found.repeats(seen, self.slack) for seen in other.prints) for other in others)
+
+    def _runs(self, line: Line, found: Print, others: Sequence["Edges"], body_size: float) -> bool:
+        """The more a line looks like body text, the more pages must have it."""
+        count, in_margin = self._count(found, others), abs(found.depth) < MARGIN
+        if PAGE_WORDS.issuperset(found.words) or line.size < 0.92 * body_size:
+            return count > 0 and (in_margin or 3 * count >= len(others))
+        is_sentence = line.is_finished and len(found.words) > 3
+        is_title = line.size > 1.1 * body_size and not any(
+            found.numbers == seen.numbers for seen in _all(others, found)
+        )
+        if is_title or (is_sentence and not in_margin):
+            return False
+        if in_margin and not is_sentence:
+            return count > 0
+        return count > 0 and count >= 0.7 * len(others)
+
+
+def _all(others: Sequence[Edges], found: Print) -> Iterator[Print]:
+    return (seen for other in others for seen in other.prints if seen.words == found.words)
+
+
+def _set_off(running: list[Line], inward: list[Line]) -> list[Line]:
+    """Those that white space parts from the body. One line that changes from page to page may stand among them."""
+    kept: list[Line] = []
+    changing = 0
+    for index, line in enumerate(inward[:MOST_LINES]):
+        changing += line not in running
+        if changing > 1 or (changing and line in running and line.size >= inward[len(inward) // 2].size):
+            break
+        if index + 1 == len(inward) or _is_apart(line, inward[index + 1]):
+            kept = [line for line in inward[: index + 1] if line in running]
+    return kept
+
+
+def _is_apart(line: Line, body: Line) -> bool:
+    """The heading row of a table without rules is not, since the rows below line up with it."""
+    starts = [phrase.left for phrase in line.phrases(numbers_apart=True)]
+    shared = [phrase for phrase in body.phrases(numbers_apart=True) if any(abs(phrase.left - x) < 2 for x in starts)]
+    distance = abs(line.level - body.level)
+    return distance > (1.3 if line.size < 0.92 * body.size else 1.7) * body.size and (
+        len(shared) < 2 or distance > 3 * body.size
+    )
