@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
+from schemas.encoding import decode, legacy_encoding
 from schemas.errors import BadInputError
 from schemas.events import MAX_EVENT_BYTES, Rejection, Sourced, parse_event
-from streams.sources.encoding import decode, legacy_encoding
 from streams.sources.records import rejection
 
 SAMPLE_BYTES = 2**20

@@ -8,9 +8,9 @@ from typing import IO, Any
 from lxml import etree
 from pydantic_core import from_json
 
+from schemas.encoding import decode, legacy_encoding
 from schemas.errors import BadInputError
 from schemas.events import Rejection
-from streams.sources.encoding import decode, legacy_encoding
 
 MAX_FILE_BYTES = 32 * 2**20
 MAX_KEPT_BYTES = 2**20
