@@ -20,6 +20,7 @@ BLOCKS = frozenset(
 CELL_SEPARATOR = " | "
 # For each end tag the parser may search all open elements, so this bounds its time.
 MAX_DEPTH_TIMES_END_TAGS = 2 * 10**9
+TOO_DEEP = "the HTML is nested too deeply for its size: send it as text instead"
 BARE_LESS_THAN = re.compile(r"<(?=[a-zA-Z][^<>=]*+(?:<|\Z))")
 RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 BLANK_LINE = re.compile(r"\n\n+")
@@ -33,11 +34,20 @@ class Block(NamedTuple):
 
 
 def blocks(html: str) -> list[Block]:
-    collector = _Collector(max_depth=MAX_DEPTH_TIMES_END_TAGS // (html.count("</") + 1))
-    parser = etree.HTMLParser(target=collector, huge_tree=True, encoding="utf-8")  # type: ignore[arg-type]
+    collector = _Collector(depth_limit(html))
+    parse(html, collector)
+    return collector.blocks
+
+
+def parse(html: str, target: object) -> None:
+    """Calls the target's `start`, `end`, `data` and `close`. Every element that starts also ends."""
+    parser = etree.HTMLParser(target=target, huge_tree=True, encoding="utf-8")  # type: ignore[arg-type]
     parser.feed(BARE_LESS_THAN.sub("&lt;", html.replace("\0", "")).encode(errors="ignore"))
     parser.close()
-    return collector.blocks
+
+
+def depth_limit(html: str) -> int:
+    return MAX_DEPTH_TIMES_END_TAGS // (html.count("</") + 1)
 
 
 class _Collector:
@@ -55,7 +65,7 @@ class _Collector:
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._levels_left -= 1
         if self._levels_left < 0:
-            raise BadInputError("the HTML is nested too deeply for its size: send it as text instead")
+            raise BadInputError(TOO_DEEP)
         self._boundary(tag, 1)
         if tag in BLOCKS:
             self._next_style = attributes.get("class", "") if attributes else ""

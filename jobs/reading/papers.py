@@ -1,0 +1,28 @@
+"""The ways in. Readers are imported when first used, since the command line imports this package for its recipe."""
+
+from pathlib import Path
+
+from schemas.errors import BadInputError
+from schemas.papers import Paper
+
+
+def read_paper(path: Path, name: str, cache: Path) -> Paper:
+    """`name` is what the file is called in its pack, and `cache` the folder for downloads."""
+    from jobs.reading import formats
+
+    try:
+        return formats.read_file(path, name, cache)
+    except BadInputError as error:
+        raise BadInputError(f"{name}: {error}") from error
+
+
+def read_text(text: str) -> Paper:
+    from jobs.reading import plain
+
+    return plain.read_text(text)
+
+
+def read_html(html: str) -> Paper:
+    from jobs.reading import web
+
+    return web.read_html(html)

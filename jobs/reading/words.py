@@ -1,0 +1,45 @@
+"""What a line's wording says about its place: a title, an unfinished sentence, the start of a list."""
+
+import re
+import tomllib
+from importlib.resources import files
+
+from jobs.sentences import CLOSERS
+
+WORD_LISTS = files("jobs.reading").joinpath("words.toml").read_text("utf-8")
+WORDS = {kind: frozenset(words.split()) for kind, words in tomllib.loads(WORD_LISTS).items()}
+WORD = re.compile(r"[^\W\d_]+")
+FIGURE = re.compile(r"\d{4}-\d\d|\d[./]\d\d?[./]\d{4}|\d[ ,.]\d{3}\b|\d ?%|[:$€] ?\d")
+MAX_TITLE_LENGTH = 100
+
+
+def holds(kind: str, text: str) -> bool:
+    return not WORDS[kind].isdisjoint(WORD.findall(text.lower()))
+
+
+def ends_with(kind: str, text: str) -> bool:
+    return "".join(text[-40:].lower().split()[-1:]) in WORDS[kind]
+
+
+def last_mark(text: str) -> str:
+    return text.rstrip(CLOSERS + "*_ ")[-1:]
+
+
+def is_open(text: str) -> bool:
+    return last_mark(text) not in ".!?:;。"
+
+
+def could_be_title(text: str) -> bool:
+    """Strict, since a requirement that passes for a heading is a requirement missed."""
+    if len(text) > MAX_TITLE_LENGTH or text[:1].islower() or last_mark(text) in ".!?:;,。":
+        return False
+    return bool(WORD.search(text)) and not (holds("duties", text) or FIGURE.search(text))
+
+
+def continues(begun: str, before: str, line: str) -> bool:
+    """Whether `line` goes on with the sentence in the line `before`, in a paragraph whose first line is `begun`."""
+    if not is_open(before):
+        return False
+    if line[:1].islower():
+        return not begun[:1].islower() or ends_with("joiners", before)
+    return before[-1].islower() and ends_with("joiners", before)
