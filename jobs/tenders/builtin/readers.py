@@ -1,0 +1,65 @@
+"""The five readers behind the interface that a model's replicas have."""
+
+import threading
+import tomllib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from jobs.tenders.builtin import context, figures, structure, wording
+from jobs.tenders.builtin.lexicon import WORD_LISTS
+from jobs.tenders.builtin.statements import ANSWERING, Statement, statements_of
+from jobs.tenders.windows import Reader, Reading, Window
+from schemas.papers import Clause
+from schemas.results import fingerprint
+from schemas.tenders import FileType
+
+if TYPE_CHECKING:
+    from jobs.embedding.batching import Floats
+    from jobs.tenders.builtin.meaning import Meaning
+    from schemas.results import Vector
+
+EXAMPLES = tomllib.loads(files(__package__).joinpath("examples.toml").read_text("utf-8"))
+RECIPE = fingerprint("built-in readers", 1, WORD_LISTS, EXAMPLES)
+
+
+@dataclass(frozen=True, slots=True)
+class BuiltinReader:
+    """It has read the whole file, and answers for each window from that."""
+
+    name: str
+    found: frozenset[int]
+
+    async def read(self, window: Window) -> Reading:
+        return Reading(dict.fromkeys(at for at in window.positions if at in self.found))
+
+
+class BuiltinReaders:
+    """Any number of threads may use one. The examples are embedded when the first file needs them."""
+
+    def __init__(self, embed: Callable[[Sequence[str]], "Floats"]) -> None:
+        self._embed, self._lock = embed, threading.Lock()
+        self._meaning: Meaning | None = None
+
+    def for_paper(
+        self, clauses: Sequence[Clause], language: str, type: FileType, vectors: Mapping[int, "Vector"]
+    ) -> list[Reader]:
+        """`vectors` maps a clause's position to its embedding. One without is not read for its meaning."""
+        statements = statements_of(clauses, language, type)
+        findings: dict[str, Iterable[Statement]] = {
+            "wording": wording.read(statements, amends=type in ANSWERING),
+            "structure": structure.read(statements, type),
+            "meaning": self._fitted().read(statements, vectors) if vectors else (),
+            "figures": figures.read(statements),
+            "context": context.read(statements),
+        }
+        return [BuiltinReader(name, frozenset(each.position for each in found)) for name, found in findings.items()]
+
+    def _fitted(self) -> "Meaning":
+        from jobs.tenders.builtin.meaning import Meaning  # numpy is slow to import, and RECIPE needs none
+
+        with self._lock:
+            if self._meaning is None:
+                self._meaning = Meaning(self._embed, EXAMPLES["binding"].splitlines(), EXAMPLES["idle"].splitlines())
+            return self._meaning
