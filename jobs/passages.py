@@ -4,13 +4,18 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import itemgetter
+
+from more_itertools import chunked
 
 from jobs.embedding.tokenizer import Tokenizer
 from jobs.sentences import LINE_BREAK, trimmed
 from schemas.results import Span, fingerprint
 
 RECIPE = fingerprint("passages", 1)
+FEWEST_WORDS, FEWEST_CHARACTERS = 4, 40
+SHORT_CLAUSES_IN_A_RUN = 100
 
 # Where a sentence that is too long may be cut, best first. Each cut falls at the end of a match.
 CUTS = tuple(map(re.compile, (r"[;:]\s|[；：]", r",\s|\s[–—-]\s|[、，]", r"\s+", r".{1,32}", r".")))
@@ -27,6 +32,23 @@ class Passage:
 def split(text: str, sentences: Sequence[Span], tokenizer: Tokenizer) -> list[Passage]:
     """Whole sentences, in the fewest and most even passages. None leaves its paragraph, so an edit moves no other."""
     return [passage for paragraph in _paragraphs(text, sentences) for passage in _pack(text, paragraph, tokenizer)]
+
+
+def split_by_clause(text: str, clauses: Sequence[Span], tokenizer: Tokenizer) -> Iterator[tuple[int | None, Passage]]:
+    """Each clause is a passage, with its position, so that one vector serves both search and the reader of meaning.
+
+    Clauses of a few words have little meaning alone, and share a passage that has no position.
+    """
+    ends = [0, *(clause.end for clause in clauses[:-1]), len(text)]
+    spans = (trimmed(text, start, end) or clause for clause, (start, end) in zip(clauses, pairwise(ends), strict=True))
+    owners = [position if _stands_alone(clause.of(text)) else None for position, clause in enumerate(clauses)]
+    for owner, group in groupby(zip(owners, spans, strict=True), itemgetter(0)):
+        for run in chunked((span for _, span in group), SHORT_CLAUSES_IN_A_RUN):
+            yield from ((owner, passage) for passage in _pack(text, run, tokenizer))
+
+
+def _stands_alone(clause: str) -> bool:
+    return len(clause.split()) >= FEWEST_WORDS or len(clause) >= FEWEST_CHARACTERS
 
 
 def _paragraphs(text: str, sentences: Sequence[Span]) -> Iterator[Sequence[Span]]:

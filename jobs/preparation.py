@@ -1,85 +1,153 @@
-"""The step that makes a revision searchable: clean, split, embed, index and summarise."""
+"""The step that makes a revision searchable: clean, split, embed and index it, and summarise or survey it."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from jobs import cleaning, passages, terms
+from jobs import cleaning, passages, reading, terms
+from jobs.embedding.batching import Floats, unit
 from jobs.embedding.embedder import Embedder
 from jobs.sentences import find_sentences
 from jobs.summary import summarise
-from schemas.errors import BadInputError
-from schemas.events import Event, parse_event
+from jobs.tenders.survey import Surveyor
+from schemas.errors import BadInputError, KvarnError, UnavailableError
+from schemas.events import Event, FileReference, parse_event
 from schemas.kinds import Kind
-from schemas.ledger import PREPARE, SUMMARISE
+from schemas.ledger import EXTRACT, PREPARE, SUMMARISE
+from schemas.papers import Paper
 from schemas.results import Document, Prepared, Recipes, Span
+from schemas.settings import Settings
+from schemas.tenders import Survey
 
 if TYPE_CHECKING:
     from schemas.results import Vector
 
 SUMMARISED = {Kind.SPEECH, Kind.MOTION}
+MODEL_STEPS = dict.fromkeys(SUMMARISED, SUMMARISE) | {Kind.TENDER: EXTRACT}
 
 WARM_UP = Event(kind=Kind.SPEECH, source_id="warm-up", text="Regeringen måste bygga fler broar i landet.")
 
-StoredVectors = Callable[[Collection[bytes]], dict[bytes, "Vector"]]
+Vectors = dict[bytes, "Vector"]
+StoredVectors = Callable[[Collection[bytes]], Vectors]
+LocalCopy = Callable[[str, FileReference], AbstractContextManager[Path]]
+
+
+@dataclass(frozen=True)
+class Piece:
+    """`clause` is the position of the tender's clause that the passage is, or is a part of."""
+
+    passage: passages.Passage
+    digest: bytes
+    clause: int | None
 
 
 @dataclass(frozen=True)
 class Draft:
+    event: Event
     document: Document
     sentences: list[Span]
-    passages: list[tuple[passages.Passage, bytes]]
+    pieces: list[Piece]
+    paper: Paper | None = None
 
 
 class Prepare:
     name = PREPARE
 
-    def __init__(self, embedder: Embedder, model_follows: bool = False) -> None:
-        self.embedder, self._model_follows = embedder, model_follows
+    def __init__(self, embedder: Embedder, settings: Settings | None = None) -> None:
+        self.embedder, self.settings = embedder, settings or Settings.model_construct()
         self.recipes = Recipes(cleaning.RECIPE, passages.RECIPE, terms.RECIPE, embedder.recipe)
+        self._model_steps = MODEL_STEPS if self.settings.castings() else {}
+        self._sandbox = reading.Sandbox()
 
-    def run(self, originals: Sequence[bytes], stored_vectors: StoredVectors) -> list[Prepared | BadInputError]:
-        """One outcome for each original. The model reads only passages that it has not read before."""
-        drafts = [self._draft(original) for original in originals]
-        tokens = {digest: p.token_ids for draft in drafts if isinstance(draft, Draft) for p, digest in draft.passages}
-        vectors = stored_vectors(tokens)
-        unread = [digest for digest in tokens if digest not in vectors]
-        vectors.update(zip(unread, self.embedder.embed([tokens[d] for d in unread]).astype(np.float16), strict=True))
-        uncounted = set(unread)
+    def run(
+        self, originals: Sequence[bytes], stored_vectors: StoredVectors, local_copy: LocalCopy
+    ) -> list[Prepared | KvarnError]:
+        """One outcome for each original."""
+        drafts = [self._try_draft(original, local_copy) for original in originals]
+        vectors, uncounted = self._embed([draft for draft in drafts if isinstance(draft, Draft)], stored_vectors)
         return [self._complete(draft, vectors, uncounted) if isinstance(draft, Draft) else draft for draft in drafts]
 
     def warm_up(self) -> None:
         """Loads the dictionaries now, so that the first document does not wait for them."""
-        self.run([WARM_UP.to_bytes()], lambda _: {})
+        draft = self._draft(WARM_UP)
+        self._complete(draft, *self._embed([draft], lambda _: {}))
 
-    def _draft(self, original: bytes) -> Draft | BadInputError:
+    def _try_draft(self, original: bytes, local_copy: LocalCopy) -> Draft | KvarnError:
         try:
-            document = cleaning.clean(parse_event(original))
-        except BadInputError as error:
+            event = parse_event(original)
+            return (
+                self._draft_tender(event, self._read(event, local_copy))
+                if event.kind is Kind.TENDER
+                else self._draft(event)
+            )
+        except (BadInputError, UnavailableError) as error:
             return error
-        sentences = find_sentences(document.text)
-        pieces = passages.split(document.text, sentences, self.embedder.tokenizer)
-        return Draft(document, sentences, [(piece, _digest(piece.span.of(document.text))) for piece in pieces])
 
-    def _complete(self, draft: Draft, vectors: dict[bytes, "Vector"], uncounted: set[bytes]) -> Prepared:
-        spans = [passage.span for passage, _ in draft.passages]
-        digests = [digest for _, digest in draft.passages]
-        embedded = uncounted.intersection(digests)
-        uncounted -= embedded
-        summarised = draft.document.kind in SUMMARISED
-        return Prepared(
-            document=draft.document,
-            passages=list(zip(spans, digests, strict=True)),
-            vectors={digest: vectors[digest] for digest in digests},
-            embedded=len(embedded),
-            terms=terms.index_terms(draft.document),
-            summary=summarise(draft.document, draft.sentences) if summarised else None,
-            next_step=SUMMARISE if summarised and self._model_follows else None,
+    def _draft(self, event: Event) -> Draft:
+        document = cleaning.clean(event)
+        sentences = find_sentences(text := document.text)
+        pieces = [_piece(text, passage) for passage in passages.split(text, sentences, self.embedder.tokenizer)]
+        return Draft(event, document, sentences, pieces)
+
+    def _read(self, event: Event, local_copy: LocalCopy) -> Paper:
+        if event.file:
+            with local_copy(event.document_id, event.file) as path:
+                return self._sandbox.read(path, event.file.name, self.settings.cache)
+        return reading.read_html(event.html) if event.html else reading.read_text(event.text or "")
+
+    def _draft_tender(self, event: Event, paper: Paper) -> Draft:
+        document, clauses = cleaning.tender_document(event, paper), [clause.span for clause in paper.clauses]
+        split = passages.split_by_clause(paper.text, clauses, self.embedder.tokenizer)
+        return Draft(
+            event, document, clauses, [_piece(paper.text, passage, clause) for clause, passage in split], paper
         )
 
+    def _embed(self, drafts: Sequence[Draft], stored_vectors: StoredVectors) -> tuple[Vectors, set[bytes]]:
+        """The model reads only the passages that it has not read before, whose digests are also returned."""
+        tokens = {piece.digest: piece.passage.token_ids for draft in drafts for piece in draft.pieces}
+        vectors = stored_vectors(tokens)
+        unread = [digest for digest in tokens if digest not in vectors]
+        vectors.update(zip(unread, self.embedder.embed([tokens[d] for d in unread]).astype(np.float16), strict=True))
+        return vectors, set(unread)
 
-def _digest(passage: str) -> bytes:
-    return hashlib.sha256(passage.encode()).digest()[:16]
+    def _complete(self, draft: Draft, vectors: Vectors, uncounted: set[bytes]) -> Prepared:
+        document, digests = draft.document, [piece.digest for piece in draft.pieces]
+        embedded = uncounted.intersection(digests)
+        uncounted -= embedded
+        return Prepared(
+            document=document,
+            passages=[(piece.passage.span, piece.digest) for piece in draft.pieces],
+            vectors={digest: vectors[digest] for digest in digests},
+            embedded=len(embedded),
+            terms=terms.index_terms(document),
+            summary=summarise(document, draft.sentences) if document.kind in SUMMARISED else None,
+            next_step=self._model_steps.get(document.kind),
+            survey=self._survey(draft, draft.paper, vectors) if draft.paper else None,
+        )
+
+    def _survey(self, draft: Draft, paper: Paper, vectors: Vectors) -> Survey:
+        parts = defaultdict(list)
+        for piece in draft.pieces:
+            if piece.clause is not None:
+                parts[piece.clause].append(vectors[piece.digest])
+        meanings = {n: own[0] if len(own) == 1 else unit(np.sum(own, 0)).astype(np.float16) for n, own in parts.items()}
+        return self._surveyor.survey(draft.event, paper, draft.document.language, meanings)
+
+    @cached_property
+    def _surveyor(self) -> Surveyor:
+        return Surveyor(self._embed_texts, self.settings.tenders)
+
+    def _embed_texts(self, texts: Sequence[str]) -> Floats:
+        tokenizer = self.embedder.tokenizer
+        return self.embedder.embed([tokenizer.encode(text)[: tokenizer.window] for text in texts])
+
+
+def _piece(text: str, passage: passages.Passage, clause: int | None = None) -> Piece:
+    return Piece(passage, hashlib.sha256(passage.span.of(text).encode()).digest()[:16], clause)

@@ -8,11 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ops.ingest import Ingestion, IngestReport
+from ops.matrix_files import MatrixFiles
 from ops.stack.lifecycle import down, up
+from ops.tender import read_pack
 from schemas.errors import UnavailableError
 from schemas.modes import Mode
 from schemas.search import Hit, Search, Shown
 from schemas.settings import Settings
+from schemas.tenders import Matrix
 from serving import client
 from store.database import connect
 from store.lookup import look_up
@@ -21,6 +24,7 @@ from store.user_sql import run_sql
 from streams.sources.files import read_paths
 
 SAMPLES = Path(__file__).parent / "samples"
+PACK = "sample"
 SUMMARISED = ("speech:sample-karnkraft-1", "motion:sample-apotek")
 SEARCHES = {
     "Words, whatever their inflection": Search(q="sjukvård", mode=Mode.TEXT, limit=2),
@@ -37,6 +41,7 @@ class Tour:
     summaries: list[Shown]
     searches: dict[str, list[Hit]]
     speakers: list[dict[str, object]]
+    matrix: Matrix
 
 
 @contextmanager
@@ -62,4 +67,6 @@ def take_tour(settings: Settings, tell: Callable[[str], None]) -> Tour:
         summaries = [look_up(connection, id) for id in SUMMARISED]
     searches = {title: client.search(settings.http_port, search) for title, search in SEARCHES.items()}
     table = run_sql(reader_url(settings), QUESTION, 10, 30)
-    return Tour(ingested, summaries, searches, [dict(zip(table.columns, row, strict=True)) for row in table.rows])
+    speakers = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+    tender = read_pack(settings, MatrixFiles(PACK, tell), [SAMPLES / "tender"], False, lambda _: None)
+    return Tour(ingested, summaries, searches, speakers, tender.matrix)

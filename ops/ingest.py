@@ -40,7 +40,7 @@ class Ingestion:
 
     def __init__(self, settings: Settings, tell: Callable[[str], None], progress: Callable[[str], None]) -> None:
         self._settings, self._tell, self._progress = settings, tell, progress
-        self._run, self._report = uuid4(), IngestReport()
+        self.id, self._report = uuid4(), IngestReport()
         self._held: list[Rejection] = []
 
     def run(self, items: Iterable[Sourced | Rejection], wait: bool, priority: Priority | None = None) -> IngestReport:
@@ -53,7 +53,7 @@ class Ingestion:
         return self._report
 
     def _send(self, events: Iterator[Sourced], priority: Priority | None) -> None:
-        sender = Sender(self._settings, self._run, self._reject)  # connects while the topics are being checked
+        sender = Sender(self._settings, self.id, self._reject)  # connects while the topics are being checked
         check_kafka(self._settings)
         first, is_bulk = _look_ahead(events)
         if priority is None:
@@ -85,12 +85,12 @@ class Ingestion:
     def _keep_rejections(self) -> None:
         if self._held:
             with connect(self._settings.database_url) as connection:
-                keep_unsent(connection, self._held, self._run)
+                keep_unsent(connection, self._held, self.id)
             self._held = []
 
     def _wait(self) -> None:
         report = self._report
-        done = wait_for_run(self._settings, self._run, report.accepted, report.rejected, self._tell, self._progress)
+        done = wait_for_run(self._settings, self.id, report.accepted, report.rejected, self._tell, self._progress)
         report.failed, report.embedded_passages, report.llm_calls = done.failed, done.embedded_passages, done.llm_calls
 
 

@@ -7,18 +7,20 @@ from jobs.llm.prompt_files import Prompts
 from ops.cli.output import say
 from schemas.settings import Settings
 from store.database import connect
+from store.files import drop_unclaimed_files
 from store.reader import provide_reader
 from store.schema import migrate
+from store.stale import cancel_model_work
 from store.vectors import active_embedding, use_embedding
-from store.written import cancel_written
 from streams.kafka import Broker
 
 
 def prepare(settings: Settings) -> None:
     Prompts(settings.prompts)
-    casting = settings.casting("summariser")
-    for problem in inspect_servers(casting.model, casting.label) if casting else ():
-        say(f"{problem}. Summaries wait for it, and everything else works.")
+    models = settings.models_in_use()
+    for label, model in models.items():
+        for problem in inspect_servers(model, label):
+            say(f"{problem}. Summaries and tenders' replicas wait for it, and everything else works.")
     migrate(settings.database_url)
     Broker(settings).create_topics()
     embedding = describe_model(settings.embedding, settings.cache)
@@ -29,5 +31,8 @@ def prepare(settings: Settings) -> None:
                 say(f"{outage}. New documents and search by meaning wait for it, and text search works.")
         use_embedding(connection, embedding)
         provide_reader(connection, settings)
-        if not casting and (cancelled := cancel_written(connection)):
-            say(f"No language model is set, so {cancelled:,} summaries stay built-in. `kvarn reprocess` redoes them.")
+        drop_unclaimed_files(connection)
+        if not models and (cancelled := cancel_model_work(connection)):
+            say(
+                f"No language model is set, so {cancelled:,} documents keep their built-in results. See `kvarn reprocess`."
+            )

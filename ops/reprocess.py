@@ -1,15 +1,17 @@
-"""`kvarn reprocess`: has the model summarise what was stored before it, or with another model or prompt."""
+"""`kvarn reprocess`: redoes summaries and tenders that other settings, prompts or readers made."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from uuid import uuid4
 
 from jobs.llm.prompt_files import Prompts
+from jobs.tenders import survey
+from jobs.tenders.step import ExtractRequirements
 from jobs.written.step import WriteSummary
 from ops.waiting import wait_for_run
 from schemas.settings import Settings
+from store import stale
 from store.database import connect
-from store.written import count_stale, queue_stale
 
 
 @dataclass(frozen=True)
@@ -23,13 +25,26 @@ class ReprocessReport:
 def reprocess(
     settings: Settings, dry_run: bool, wait: bool, tell: Callable[[str], None], progress: Callable[[str], None]
 ) -> ReprocessReport:
-    if not (casting := settings.casting("summariser")):
+    outdated, run = stale_tenders(settings, None), uuid4()
+    if casting := settings.casting("summariser"):
+        outdated.append(stale.summaries(WriteSummary(casting, Prompts(settings.prompts)).recipe))
+    else:
         tell("No language model is set, so there are no summaries to write.")
-        return ReprocessReport()
-    recipe, run = WriteSummary(casting, Prompts(settings.prompts)).recipe, uuid4()
     with connect(settings.database_url) as connection:
-        stale = count_stale(connection, recipe) if dry_run else queue_stale(connection, recipe, run)
+        count = sum(
+            stale.count_stale(connection, some) if dry_run else stale.queue_stale(connection, some, run)
+            for some in outdated
+        )
     if dry_run or not wait:
-        return ReprocessReport(stale)
-    done = wait_for_run(settings, run, stale, 0, tell, progress)
-    return ReprocessReport(stale, done.failed, done.embedded_passages, done.llm_calls)
+        return ReprocessReport(count)
+    done = wait_for_run(settings, run, count, 0, tell, progress)
+    return ReprocessReport(count, done.failed, done.embedded_passages, done.llm_calls)
+
+
+def stale_tenders(settings: Settings, pack: str | None) -> list[stale.Stale]:
+    """In one pack, or in all."""
+    surveys = stale.surveys(recipe := survey.recipe(settings.tenders), pack)
+    if not (castings := settings.castings()):
+        return [surveys]
+    step = ExtractRequirements(castings["reader"], castings["classifier"], settings.tenders, Prompts(settings.prompts))
+    return [surveys, stale.findings(recipe, step.recipe, pack)]

@@ -1,6 +1,6 @@
-"""Where workers and summarisers may sit, and what each gets there."""
+"""Where workers and callers may sit, and what each gets there."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import ray
@@ -12,8 +12,8 @@ from ray_cluster.actor_pool import ActorPool
 from ray_cluster.nodes import Node
 from ray_cluster.post import Post, Seat, is_ready
 from ray_cluster.reach import is_local_url
-from ray_cluster.worker import Summariser, Worker
-from schemas.models import Casting
+from ray_cluster.worker import Caller, Worker
+from schemas.models import Casting, RoleName
 from schemas.settings import Settings
 
 # One Python process feeds about this many cores before its share of the work holds them up.
@@ -60,21 +60,22 @@ class Workers:
             return False  # the worker meets the same fault, and reports it
 
 
-class Summarisers:
+class Callers:
     """They mostly wait, so they reserve nothing."""
 
-    def __init__(self, settings: Settings, casting: Casting) -> None:
-        self.pool, self.casting = ActorPool(Summariser, settings.database_url, IDLE_SECONDS), casting
-        self._arguments = (settings.database_url, casting, Prompts(settings.prompts))
-        self._told: dict[Post, Sequence[str]] = {}
+    def __init__(self, settings: Settings, castings: Mapping[RoleName, Casting]) -> None:
+        self.pool = ActorPool(Caller, settings.database_url, IDLE_SECONDS)
+        self._urls = [url for casting in castings.values() for url in casting.model.urls]
+        self._arguments = (settings.database_url, castings, Prompts(settings.prompts), settings.tenders)
+        self._told: dict[Post, Mapping[str, Sequence[str]]] = {}
 
-    def tend(self, nodes: Sequence[Node], backlog: int, urls: Sequence[str]) -> None:
-        able = _that_reach(nodes, self.casting.model.urls)
+    def tend(self, nodes: Sequence[Node], backlog: int, addresses: Mapping[str, Sequence[str]]) -> None:
+        able = _that_reach(nodes, self._urls)
         self.pool.tend([node for node in able if node.cpus or node.gpus] or able, backlog >= BACKLOG, self._vacancy)
         for post in self.pool.working:
-            if self._told.get(post) != urls:
-                post.actor.set_servers.remote(urls)
-        self._told = dict.fromkeys(self.pool.working, urls)
+            if self._told.get(post) != addresses:
+                post.actor.set_servers.remote(addresses)
+        self._told = dict.fromkeys(self.pool.working, addresses)
 
     def _vacancy(self, node: Node) -> Seat | None:
         return None if self.pool.on(node) else Seat(node, self._arguments)

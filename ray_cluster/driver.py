@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -14,14 +15,15 @@ from ray_cluster.demand import LARGEST_BACKLOG, Bundles, demand
 from ray_cluster.nodes import Node, living_nodes
 from ray_cluster.reach import is_local_database, not_a_node, require_node
 from schemas.errors import SetupError, UnavailableError
-from schemas.ledger import PREPARE, SUMMARISE
+from schemas.ledger import EXTRACT, PREPARE, SUMMARISE
 from schemas.settings import Settings
 from store import ledger
-from store.database import Connection, storable
+from store.database import Connection
 from store.heartbeats import beat
 from store.pool import Pool
 
 DEMAND_SECONDS = 10
+REQUESTS_PER_FILE = 50  # ten windows, and five replicas for each
 LOCAL_DATABASE = (
     "nodes on other machines take no work, since they cannot reach a Postgres on this machine's loopback."
     " Set database_url to an address that every node reaches."
@@ -60,12 +62,12 @@ class Driver:
         self._replicas = replicas.Replicas(settings)
         self._workers = crews.Workers(settings, self._replicas.embedder_share)
         self._pools = [self._workers.pool, *self._replicas.pools.values()]
-        self._summarisers = None
-        if casting := settings.casting("summariser"):
-            self._summarisers = crews.Summarisers(settings, self._replicas.with_key(casting))
-            self._pools.append(self._summarisers.pool)
+        self._castings = {name: self._replicas.with_key(casting) for name, casting in settings.castings().items()}
+        self._callers = crews.Callers(settings, self._castings) if self._castings else None
+        if self._callers:
+            self._pools.append(self._callers.pool)
         self._store_is_local = is_local_database(settings.database_url or "")
-        self._backlogs = {PREPARE: 0, SUMMARISE: 0}
+        self._backlogs = {PREPARE: 0, SUMMARISE: 0, EXTRACT: 0}
         self._demand: Bundles = []
         self._demand_until = 0.0
         self._reported: set[str] = set()
@@ -75,10 +77,11 @@ class Driver:
 
     def tend(self) -> None:
         self._nodes = living_nodes()
-        self._replicas.tend(self._nodes, dict.fromkeys(self._replicas.models, self._backlogs[SUMMARISE]))
+        self._replicas.tend(self._nodes, self._to_ask())
         self._workers.tend(self._near_store(), self._backlogs[PREPARE])
-        if summarisers := self._summarisers:
-            summarisers.tend(self._near_store(), self._backlogs[SUMMARISE], self._replicas.urls(summarisers.casting))
+        if self._callers:
+            addresses = {casting.label: self._replicas.urls(casting) for casting in self._castings.values()}
+            self._callers.tend(self._near_store(), self._backlogs[SUMMARISE] + self._backlogs[EXTRACT], addresses)
 
     def consult(self, connection: Connection) -> None:
         """Only the autoscaler needs a large backlog counted."""
@@ -87,7 +90,7 @@ class Driver:
         self._backlogs = {step: ledger.backlog(connection, step, enough) for step in self._backlogs}
         if due:
             self._demand_until = time.monotonic() + DEMAND_SECONDS
-            to_write = [(model.vllm, self._backlogs[SUMMARISE]) for model in self._replicas.models.values()]
+            to_write = [(model.vllm, self._to_ask()[label]) for label, model in self._replicas.models.items()]
             self._ask_for(demand(self._backlogs[PREPARE], to_write))
         self._report(connection)
 
@@ -102,6 +105,14 @@ class Driver:
         for pool in self._pools:
             pool.dismiss_all()
         self._ask_for([])
+
+    def _to_ask(self) -> Counter[str]:
+        """About how many requests wait for each model, by label."""
+        files, requests = self._backlogs[EXTRACT], Counter[str]()
+        by_role = {"summariser": self._backlogs[SUMMARISE], "reader": REQUESTS_PER_FILE * files, "classifier": files}
+        for name, casting in self._castings.items():
+            requests[casting.label] += by_role[name]
+        return requests
 
     def _near_store(self) -> Sequence[Node]:
         return [node for node in self._nodes if node.near or not self._store_is_local]
@@ -118,11 +129,11 @@ class Driver:
         """A worker beats as `workers` itself, which `up` waits for. The driver does only while there is none."""
         problems = {
             "workers on Ray" if self._workers.pool.working else "workers": self._workers.problems,
-            "summarisers on Ray": self._summarisers.pool.problems if self._summarisers else [],
+            "callers on Ray": self._callers.pool.problems if self._callers else [],
             "vllm": self._replicas.problems(self._nodes),
             "ray": [LOCAL_DATABASE] if self._shuts_nodes_out() else [],
         }
         troubled = {name for name, lines in problems.items() if lines}
         for name in troubled | self._reported - {"workers"}:
-            beat(connection, name, storable("; ".join(problems.get(name, []))) or None)
+            beat(connection, name, "; ".join(problems.get(name, [])) or None)
         self._reported = troubled

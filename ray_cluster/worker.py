@@ -2,15 +2,16 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import UUID
 
 from schemas.errors import SetupError
+from schemas.extraction import Extraction
 from schemas.ledger import Work
-from schemas.models import Casting
+from schemas.models import Casting, RoleName
 from schemas.results import EmbeddingRecipe
 from schemas.settings import Settings
 from store.database import Connection, connect
@@ -50,10 +51,11 @@ class Worker:
         logging.basicConfig(format=LOG_FORMAT)
         with connect(settings.database_url) as connection:
             stored = active_embedding(connection)
-        embedder = Embedder(settings.embedding, cache_here(settings.cache), cpus, gpu)
+        settings = settings.model_copy(update={"cache": cache_here(settings.cache)})
+        embedder = Embedder(settings.embedding, settings.cache, cpus, gpu)
         _require_same_model(embedder.recipe, stored)
         embedder.expect(stored)
-        step = Prepare(embedder, model_follows=settings.casting("summariser") is not None)
+        step = Prepare(embedder, settings)
         if not settings.embedding_url:  # an endpoint may be away, or charge for it
             step.warm_up()
 
@@ -72,16 +74,22 @@ class Worker:
         return Pulse(self._runner.is_stuck())
 
 
-class Summariser:
-    """One node's share of the requests to the summariser's model."""
+class Caller:
+    """One node's share of the requests to language models."""
 
-    def start(self, id: UUID, database_url: str | None, casting: Casting, prompts: "Prompts") -> None:
-        from jobs.written.step import WriteSummary
+    def start(
+        self,
+        id: UUID,
+        database_url: str | None,
+        castings: Mapping[RoleName, Casting],
+        prompts: "Prompts",
+        extraction: Extraction,
+    ) -> None:
         from ray_cluster.dispatcher import Dispatcher
 
         logging.basicConfig(format=LOG_FORMAT)
         with connect(database_url):  # a node that cannot reach the store says so now
-            self._dispatcher = Dispatcher(database_url, id, WriteSummary(casting, prompts))
+            self._dispatcher = Dispatcher(database_url, id, castings, prompts, extraction)
 
     def run(self) -> None:
         self._dispatcher.run()
@@ -92,8 +100,8 @@ class Summariser:
     def pulse(self) -> Pulse:
         return Pulse(self._dispatcher.is_stuck())
 
-    def set_servers(self, urls: Sequence[str]) -> None:
-        self._dispatcher.set_servers(urls)
+    def set_servers(self, addresses: Mapping[str, Sequence[str]]) -> None:
+        self._dispatcher.set_servers(addresses)
 
 
 def _require_same_model(own: EmbeddingRecipe, stored: EmbeddingRecipe | None) -> None:

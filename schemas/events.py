@@ -14,6 +14,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    StringConstraints,
     ValidationError,
     ValidationInfo,
     field_validator,
@@ -22,9 +23,11 @@ from pydantic import (
 
 from schemas.errors import BadInputError
 from schemas.kinds import Kind
+from schemas.packs import source_id_in
 
 MAX_EVENT_BYTES = 16 * 2**20
 MAX_METADATA_DEPTH = 20
+MAX_FILES_IN_PACK = 10_000
 CLOCK_SKEW = timedelta(minutes=1)
 CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
@@ -55,10 +58,26 @@ Moment = Annotated[datetime, BeforeValidator(_not_mistaken_for_seconds), AfterVa
 Name = Annotated[str, Field(max_length=600, pattern=r"\S"), AfterValidator(_printable)]
 
 
+Sha256 = Annotated[str, StringConstraints(to_lower=True, pattern="^[0-9a-fA-F]{64}$")]
+
+
 class FileReference(BaseModel):
-    uri: str
-    sha256: str
-    name: str
+    uri: str = Field(max_length=10_000)
+    sha256: Sha256
+    name: Name
+
+
+class Listing(BaseModel):
+    """A manifest's line. `unread` says why its sender could not send the file."""
+
+    name: Name
+    sha256: Sha256 | None = None
+    unread: str | None = Field(None, max_length=2000)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_name_is_enough(cls, line: object) -> object:
+        return {"name": line} if isinstance(line, str) else line
 
 
 class Identity(BaseModel):
@@ -86,7 +105,7 @@ class Event(Identity):
     text: str | None = None
     html: str | None = None
     file: FileReference | None = None
-    manifest: list[Any] | None = None
+    manifest: list[Listing] | None = Field(None, max_length=MAX_FILES_IN_PACK)
     deleted: bool = False
     pack: Name | None = None
     language: str | None = Field(None, max_length=35)
@@ -95,10 +114,19 @@ class Event(Identity):
     url: str | None = Field(None, max_length=10_000)
     metadata: dict[str, Any] = {}
 
+    @property
+    def pack_name(self) -> str:
+        """A tender that names no pack is a pack of its own."""
+        return self.pack or self.source_id
+
+    @property
+    def file_name(self) -> str:
+        return self.file.name if self.file else self.source_id.removeprefix(source_id_in(self.pack_name))
+
     def content_digest(self) -> bytes:
         """Equal for two events that say the same, whenever they were sent and however their JSON is laid out."""
         about = [self.title, self.pack, self.language, str(self.published_at), self.url, self.metadata, not self.text]
-        body = self.text or self.html or ""
+        body = self.text or self.html or self.model_dump_json(include={"file", "manifest"})
         return hashlib.sha256((json.dumps(about, sort_keys=True) + body).encode()).digest()
 
     def to_bytes(self) -> bytes:
@@ -138,6 +166,8 @@ class Event(Identity):
             raise ValueError('the text is empty: give one of text, html, file, manifest or "deleted": true')
         if len(bodies) > 1:
             raise ValueError(f"has {' and '.join(bodies)}: give only one")
+        if bodies[0] in ("file", "manifest") and not (self.kind is Kind.TENDER and self.pack):
+            raise ValueError(f'a {bodies[0]} belongs to a tender pack: give "kind": "tender" and a pack')
         return self
 
 

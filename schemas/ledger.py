@@ -8,7 +8,8 @@ from uuid import UUID
 from schemas.events import Event
 
 NO_RUN = UUID(int=0)
-PREPARE, SUMMARISE = "prepare", "summarise"
+PREPARE, SUMMARISE, EXTRACT = "prepare", "summarise", "extract"
+FILE_SIZE = 100_000  # what the work for a file weighs, since its event does not say
 
 
 class Priority(IntEnum):

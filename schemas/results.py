@@ -11,6 +11,8 @@ from schemas.kinds import Kind
 if TYPE_CHECKING:
     import numpy as np
 
+    from schemas.tenders import Survey
+
     Vector = np.typing.NDArray[np.float16]
 
 
@@ -127,3 +129,4 @@ class Prepared:
     terms: Terms
     summary: Summary | None
     next_step: str | None
+    survey: "Survey | None" = None

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Annotated, Any, Self, get_args
 
@@ -13,9 +13,12 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from schemas.embedding import EmbeddingChoice, Pooling, Precision
 from schemas.errors import SetupError
 from schemas.events import describe
+from schemas.extraction import Extraction
 from schemas.models import ApiKey, BaseUrl, Casting, Model, Role, RoleName, base_url
 
 DEFAULT_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# A role that names no model takes that of another.
+FOLLOWS: dict[RoleName, RoleName] = {"reader": "summariser", "classifier": "reader"}
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 
@@ -74,6 +77,8 @@ class Settings(BaseSettings):
 
     models: dict[str, Model] = Field({}, description="Language models with more settings than the three llm_ ones.")
     roles: dict[RoleName, Role] = Field({}, description="Which model plays each role, and how it is asked.")
+    tenders: Extraction = Field(Extraction(), description="How requirements are found in tender packs.")
+    file_prefixes: list[str] = Field([], description="The folders and URLs that an event's file may be fetched from.")
 
     @property
     def embedding(self) -> EmbeddingChoice:
@@ -82,16 +87,24 @@ class Settings(BaseSettings):
     def casting(self, name: RoleName) -> Casting | None:
         """None where no model is set, and the built-in method is used."""
         role = self.roles.get(name, Role())
+        if not role.model and name in FOLLOWS and (lead := self.casting(FOLLOWS[name])):
+            return replace(lead, name=name, role=role)
         if not role.model and self.llm_model:
             urls = self.llm_url.split(",") if self.llm_url else []
             return Casting(name, role, Model(name=self.llm_model, urls=urls, api_key=self.llm_api_key), "llm_model")
         key = role.model or next(iter(self.models), None)
         return Casting(name, role, self.models[key], f"models.{key}") if key else None
 
+    def castings(self) -> dict[RoleName, Casting]:
+        """Every role, or none."""
+        return {name: casting for name in get_args(RoleName) if (casting := self.casting(name))}
+
+    def models_in_use(self) -> dict[str, Model]:
+        return {casting.label: casting.model for casting in self.castings().values()}
+
     def models_to_start(self) -> dict[str, Model]:
         """Those that play a role and have no server, by label."""
-        castings = filter(None, map(self.casting, get_args(RoleName)))
-        return {casting.label: casting.model for casting in castings if not casting.model.urls}
+        return {label: model for label, model in self.models_in_use().items() if not model.urls}
 
     def replacing(self, values: dict[str, Any]) -> Self:
         """A copy with these plain values, which no variable overrides."""
@@ -128,7 +141,9 @@ class Settings(BaseSettings):
             raise ValueError("llm_url is set, so llm_model (KVARN_LLM_MODEL) must name the model")
         for name in get_args(RoleName):
             key = self.roles.get(name, Role()).model
-            if key not in self.models and (key or (len(self.models) > 1 and not self.llm_model)):
+            if key not in self.models and (
+                key or (len(self.models) > 1 and not self.llm_model and name not in FOLLOWS)
+            ):
                 raise ValueError(f"roles.{name}.model must be one of [models]: {', '.join(self.models) or 'none'}")
         return self
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum, auto
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from schemas.papers import Box, Cell
+from schemas.papers import Box, Cell, Paper
 
 BUILTIN = "builtin"
 
@@ -59,6 +59,44 @@ class Traits:
     phase: Phase
     amounts: tuple[Amount, ...] = ()
     dates: tuple[Date, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """What all the readers made of one clause."""
+
+    found_by: tuple[str, ...] = ()
+    category: str | None = None
+    missed_by: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    """A file's verdicts by position. A clause that every reader read and passed over has none."""
+
+    type: FileType
+    readers: int
+    verdicts: dict[int, Verdict]
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    """A file as the built-in readers leave it. `traits` has one for each clause."""
+
+    pack: str
+    file: str
+    sha256: bytes | None
+    paper: Paper
+    traits: list[Traits]
+    findings: Findings
+    recipe: str
+
+
+class Wording(NamedTuple):
+    """What a clause is known again by after an amendment."""
+
+    context: str
+    text: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,7 +224,8 @@ class Synthesis:
 class Decision:
     """The team's word on a requirement, or a row of its own, which has `own_text` and an id that no clause has.
 
-    `answered_text` is the requirement as it read when the team last wrote to it. `columns` are those that it added.
+    `answered_text` is the requirement as it read when the team answered it. `columns` are those that the team added,
+    and in a row of its own also those of Kvarn's that it filled.
     """
 
     id: str
@@ -197,6 +236,10 @@ class Decision:
     answered_text: str | None = None
     own_text: str | None = None
     columns: dict[str, str] = field(default_factory=dict)
+
+    def is_outdated(self, text: str) -> bool:
+        """Whether it answers other words than these."""
+        return self.answered_text is not None and self.answered_text.split() != text.split()
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,9 +9,11 @@ import psycopg
 
 from schemas.errors import BadInputError
 from schemas.events import Rejection, claimed_id, parse_event
-from schemas.ledger import PREPARE, Arrival, NewWork, Place, Record
+from schemas.kinds import Kind
+from schemas.ledger import FILE_SIZE, PREPARE, Arrival, NewWork, Place, Record
 from store import ledger
 from store.database import Connection, copy_rows, named_sql, storable
+from store.listings import note_tenders
 from store.ordering import Standing, contest
 from store.rejections import keep_rejection
 from store.tallies import Tallies
@@ -34,6 +36,11 @@ class Head:
     revisions: list[Arrival] = field(default_factory=list)
     waiters: list[Record] = field(default_factory=list)
 
+    @property
+    def has_text(self) -> bool:
+        """Of a head with a new revision. A deletion has none, and nor has a manifest."""
+        return self.content is not None and self.revisions[-1].event.manifest is None
+
     def meet(self, arrival: Arrival) -> None:
         source = arrival.event.source
         if source and self.source and source != self.source:
@@ -52,8 +59,6 @@ def read_records(records: Sequence[Record]) -> tuple[list[Arrival], list[Refused
     for record in records:
         try:
             event = parse_event(record.value)
-            if not (event.deleted or event.text or event.html):
-                raise BadInputError("file and manifest events are not supported: send the document as text or html")
         except BadInputError as error:
             refused.append((record, str(error)))
         else:
@@ -94,6 +99,8 @@ def _write(
             tallies.add(record.run, accepted=1, done=1)
         _write_revisions(connection, heads)
         _hide_deleted(connection, heads)
+        if tenders := {id: h.revisions[-1].event for id, h in heads.items() if h.revisions and h.kind == Kind.TENDER}:
+            note_tenders(connection, tenders)
         _replace_work(connection, heads, tallies)
         rejections = [Rejection(record.origin, reason, record.value, record.key) for record, reason in refused]
         for (record, _), rejection in zip(refused, rejections, strict=True):
@@ -138,7 +145,7 @@ def _write_revisions(connection: Connection, heads: dict[str, Head]) -> None:
 
 
 def _hide_deleted(connection: Connection, heads: dict[str, Head]) -> None:
-    if deleted := [id for id, head in heads.items() if head.revisions and head.content is None]:
+    if deleted := [id for id, head in heads.items() if head.revisions and not head.has_text]:
         queries.hide(connection, ids=deleted)
 
 
@@ -152,12 +159,13 @@ def _replace_work(connection: Connection, heads: dict[str, Head], tallies: Talli
         waiting[id] = [] if state == "failed" else runs
     rows = []
     for id, head in revised.items():
-        if head.content is not None:
+        if head.has_text:
             newest = head.revisions[-1].record
             tallies.add(newest.run, done=-1)
             runs = list(dict.fromkeys([newest.run, *(record.run for record in head.waiters), *waiting.get(id, ())]))
             priority = min(record.priority for record in head.waiters)
-            rows.append(NewWork(id, head.revision, PREPARE, priority, len(newest.value), runs))
+            size = FILE_SIZE if head.revisions[-1].event.file else len(newest.value)
+            rows.append(NewWork(id, head.revision, PREPARE, priority, size, runs))
     ledger.add(connection, rows)
     repeats = {(id, r.run, r.priority) for id, head in heads.items() if not head.revisions for r in head.waiters}
     if repeats:

@@ -1,4 +1,4 @@
-"""Erasing purges a document: its originals, results, vectors, work and rejected events."""
+"""Erasing purges a document: its originals, results, vectors, work and rejected events. A manifest takes its pack along."""
 
 from collections.abc import Sequence
 
@@ -16,13 +16,15 @@ def erase(connection: Connection, ids: Sequence[str]) -> set[str]:
     tallies = Tallies()
     with connection.transaction():
         hold_intake(connection)
+        named, ids = ids, [*ids, *(id for (id,) in queries.files_of_packs(connection, ids=ids))]
         found = {id for (id,) in queries.lock_documents(connection, ids=ids)}
         for (run,) in queries.drop_work(connection, ids=ids):
             tallies.add(run, done=1)
         for number, document_id, run in queries.drop_rejections(connection, ids=ids, numbers=rejection_numbers(ids)):
             tallies.add(run, done=1)
             found |= {f"rejected:{number}", document_id}
+        queries.drop_own_rows(connection, ids=ids)
         queries.drop_documents(connection, ids=ids)
         queries.remember(connection, ids=ids)
         tallies.write(connection)
-    return found.intersection(ids)
+    return found.intersection(named)

@@ -90,6 +90,12 @@ def finish(connection: Connection, work: Collection[Work]) -> dict[int, Finished
     return {id: Finished(runs, priority) for id, runs, priority in rows}
 
 
+def holds(connection: Connection, work: Work) -> bool:
+    """Whether the lease stands. If so, it does until the caller's transaction ends."""
+    queries.lock_documents(connection, ids=[work.document_id])
+    return bool(queries.holds(connection, id=work.id, lease=work.lease))
+
+
 def originals(connection: Connection, work: Collection[Work]) -> dict[Work, bytes]:
     """The events behind the work. One that has been erased meanwhile is missing."""
     found = dict(queries.originals(connection, ids=[piece.id for piece in work]))
@@ -109,9 +115,9 @@ def announce(connection: Connection, step: str) -> None:
     queries.announce(connection, step=step)
 
 
-def wait_for_news(connection: Connection, step: str, seconds: float) -> None:
-    """Returns when work for the step is announced, or after `seconds`."""
+def wait_for_news(connection: Connection, steps: Collection[str], seconds: float) -> None:
+    """Returns when work for one of the steps is announced, or after `seconds`."""
     queries.listen(connection)
     for notice in connection.notifies(timeout=seconds):
-        if notice.payload == step:
+        if notice.payload in steps:
             break

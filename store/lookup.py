@@ -16,9 +16,11 @@ def look_up(connection: Connection, document_id: str) -> Shown:
         standing = queries.standing(connection, id=document_id)
     if not standing:
         raise BadInputError(f"No document has the id {document_id}. {_advice(connection, document_id)}")
-    deleted, state, reason = standing
+    deleted, is_manifest, state, reason = standing
     if deleted:
         raise BadInputError(f"{document_id} has been deleted.")
+    if is_manifest:
+        raise BadInputError(f"{document_id} is the manifest of a pack, which `kvarn tender --pack NAME` shows.")
     outstanding = _outstanding(state, reason)
     if not document:
         raise BadInputError(f"{document_id} {outstanding}")

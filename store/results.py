@@ -1,17 +1,22 @@
 """Publishes prepared documents: results, ledger and outbox in one transaction."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, astuple
 
 from schemas.ledger import NewWork, Work
 from schemas.results import Prepared, Recipes, Summary
+from schemas.tenders import Survey
 from store import ledger
 from store.database import Connection, copy_rows, named_sql
+from store.papers import write_survey
 from store.tallies import Tallies
 from store.text_index import write_terms
 from store.vectors import write_vectors
 
 queries = named_sql("results")
+
+# Names a tender file's clauses while those of its earlier revision are still there.
+ClauseIds = Callable[[Connection, str, Survey], list[str]]
 
 TEXTS = {
     "document_id": "text",
@@ -59,19 +64,23 @@ SUMMARIES = {
 }
 
 
-def publish(connection: Connection, results: Mapping[Work, Prepared], recipes: Recipes) -> None:
+def publish(connection: Connection, results: Mapping[Work, Prepared], recipes: Recipes, clause_ids: ClauseIds) -> None:
     """Work whose lease was lost, or that was superseded, writes nothing. An event is done when no step follows."""
     tallies = Tallies()
     with connection.transaction():
         finished = ledger.finish(connection, results)
         held = {work: prepared for work, prepared in results.items() if work.id in finished}
         by_id = {work.document_id: prepared for work, prepared in held.items()}
+        surveys = {id: prepared.survey for id, prepared in by_id.items() if prepared.survey}
+        ids = {id: clause_ids(connection, id, survey) for id, survey in surveys.items()}
         queries.make_way(connection, ids=list(by_id))
         _write_texts(connection, held, recipes)
         _write_passages(connection, by_id)
         write_summaries(connection, {id: prepared.summary for id, prepared in by_id.items() if prepared.summary})
         write_terms(connection, {id: prepared.terms for id, prepared in by_id.items()})
         write_vectors(connection, recipes.embedding, {id: prepared.vectors for id, prepared in by_id.items()})
+        for id, survey in surveys.items():
+            write_survey(connection, id, survey, ids[id])
         following = []
         for work, prepared in held.items():
             tallies.add(work.run, done=not prepared.next_step, embedded=prepared.embedded)

@@ -78,7 +78,7 @@ def postgres(request):
 
 
 @pytest.fixture(scope="session")
-def new_database(postgres):
+def new_database(postgres, request):
     """Makes migrated, empty databases, cloned from a template, and returns their URLs."""
     names = []
 
@@ -90,9 +90,10 @@ def new_database(postgres):
 
     migrate(create("template0"))
     yield lambda: create(names[0])
-    with psycopg.connect(postgres, autocommit=True) as server:
-        for name in names:
-            server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    if request.config.getoption("--postgres"):  # the stack's own server is removed whole
+        with psycopg.connect(postgres, autocommit=True) as server:
+            for name in names:
+                server.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture
@@ -140,15 +141,30 @@ def send(database, embedder):
     return send
 
 
-@pytest.fixture
-def publish(database, embedder, send):
-    """Takes events through the real ledger and steps, with no Kafka or Ray."""
+@pytest.fixture(scope="session")
+def prepare_with(embedder):
+    """One step for each set of settings, since a step's first tender takes a while."""
     from jobs.preparation import Prepare
+
+    steps = {}
+
+    def prepare_with(**values):
+        if repr(values) not in steps:
+            steps[repr(values)] = Prepare(embedder, Settings(**values))
+        return steps[repr(values)]
+
+    return prepare_with
+
+
+@pytest.fixture
+def publish(database, prepare_with, send):
+    """Takes events through the real ledger and steps, with no Kafka or Ray."""
     from ray_cluster.batches import prepare_batch
 
-    def publish(events=(), model_follows=False):
+    def publish(events=(), model_follows=False, **settings):
         assert send(*events) == []
-        while batch := ledger.lease(database, Prepare.name, uuid.uuid4(), ledger.Appetite(budget=200_000)):
-            prepare_batch(database, Prepare(embedder, model_follows), batch)
+        step = prepare_with(llm_model="any" if model_follows else None, **settings)
+        while batch := ledger.lease(database, step.name, uuid.uuid4(), ledger.Appetite(budget=200_000)):
+            prepare_batch(database, step, batch)
 
     return publish

@@ -8,6 +8,10 @@ def speech(source_id="1", text="Fru talman! Järnvägen behöver mer underhåll.
     return {"kind": "speech", "source": "test", "source_id": source_id, "language": "sv", "text": text} | fields
 
 
+def tender(text, file="terms.txt", pack="bridge", **fields):
+    return {"kind": "tender", "source_id": f"{pack}/{file}", "pack": pack, "text": text} | fields
+
+
 def deletion(source_id="1", **fields):
     return {"kind": "speech", "source": "test", "source_id": source_id, "deleted": True} | fields
 

@@ -29,6 +29,13 @@ def truthful(request, **changes):
     return {"summary": sentences[-1], "arguments": [argument], "tags": ["trafik"]} | changes
 
 
+def pointing(request, word="shall"):
+    """Points at the clauses that have the word, or as the classifier calls the file a specification."""
+    if not (clauses := re.findall(r"^\[(\d+)\] (.*)$", material(request), re.MULTILINE)):
+        return {"type": "specification"}
+    return {"delivery": [int(number) for number, text in clauses if word in text]}
+
+
 def completion(content, finish_reason="stop", prompt_tokens=100, completion_tokens=20, **message):
     choice = {"message": {"role": "assistant", "content": content} | message, "finish_reason": finish_reason}
     usage = {"prompt_tokens": prompt_tokens, "completion_tokens": completion_tokens}

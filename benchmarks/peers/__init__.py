@@ -53,9 +53,8 @@ def run_script(script: str, *arguments: object, **environment: str) -> Any:
     return json.loads(done.stdout.splitlines()[-1])
 
 
-def peers_python(cache: Path) -> Path:
-    """Several gigabytes, since torch does not load without the CUDA libraries that it is published with."""
-    requirements = HERE / "requirements.txt"
+def peers_python(cache: Path, requirements: Path = HERE / "requirements.txt") -> Path:
+    """By default several gigabytes, since torch does not load without the CUDA libraries that it is published with."""
     folder = cache / "peers" / fingerprint(requirements.read_text("utf-8"), sys.version)
     python, ready = folder / "bin" / "python", folder / "ready"
     if not ready.exists():

@@ -1,5 +1,5 @@
 """Cleaning: from an event to the text and facts that are stored."""
 
-from jobs.cleaning.document import RECIPE, clean
+from jobs.cleaning.document import RECIPE, clean, tender_document
 
-__all__ = ["RECIPE", "clean"]
+__all__ = ["RECIPE", "clean", "tender_document"]

@@ -1,6 +1,8 @@
 """An event as a document."""
 
+import heapq
 from collections.abc import Iterable
+from dataclasses import replace
 
 from jobs.cleaning import markup, motions, speeches
 from jobs.cleaning.characters import one_line, storable, storable_json
@@ -11,10 +13,12 @@ from jobs.cleaning.wrapping import unwrapped
 from schemas.errors import BadInputError
 from schemas.events import Event
 from schemas.kinds import Kind
+from schemas.papers import Paper
 from schemas.results import Document, fingerprint
 
 RECIPE = fingerprint("cleaning", 1)
 MAX_CHARACTERS = 2_000_000
+LANGUAGE_SAMPLES = 6
 
 
 def clean(event: Event) -> Document:
@@ -23,18 +27,28 @@ def clean(event: Event) -> Document:
     people = [(speech.speaker, speech.party)] if speech else signers
     speakers = _distinct(name for name, _ in people)
     text = _text(event, speakers)
+    parties = _distinct(party for _, party in people)
+    return replace(_document(event, text, text), speech=speech, speakers=speakers, parties=parties)
+
+
+def tender_document(event: Event, paper: Paper) -> Document:
+    """A title page says little of the language, so that is told from the longest clauses."""
+    if not paper.clauses:
+        raise BadInputError(paper.gaps[0].reason if paper.gaps else "the text is empty after cleaning")
+    longest = heapq.nlargest(LANGUAGE_SAMPLES, (clause.text for clause in paper.clauses), key=len)
+    return _document(event, paper.text, " ".join(text[:100] for text in longest))
+
+
+def _document(event: Event, text: str, sample: str) -> Document:
     return Document(
         id=event.document_id,
         kind=event.kind,
-        title=one_line(event.title or "") or None,
+        title=one_line(event.title or (event.file.name if event.file else "")) or None,
         text=text,
-        language=language_of(event.language, text),
+        language=language_of(event.language, sample),
         published_at=event.published_at,
         url=storable(event.url or "") or None,
         metadata=storable_json(event.metadata),
-        speech=speech,
-        speakers=speakers,
-        parties=_distinct(party for _, party in people),
     )
 
 

@@ -33,13 +33,19 @@ class Form(Generic[Shape]):
 
 @dataclass(frozen=True)
 class Question(Generic[Shape]):
-    """`hint` is advice that changes over time, so a cached reply is good whatever it was."""
+    """`hint` is advice that changes over time, so a cached reply is good whatever it was.
+
+    `closing` follows the material, so that questions about one text share a prefix in the server's cache. If a
+    `divisible` question's reply is cut off, it counts as too long at once, and the caller asks for less.
+    """
 
     instructions: str
     material: str
     form: Form[Shape]
     check: Callable[[Shape], list[Misstep]]
     hint: str = ""
+    closing: str = ""
+    divisible: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,7 +66,8 @@ class Interview:
 
     async def ask(self, question: Question[Shape]) -> Shape | None:
         """None when the rewrite fails too."""
-        key = hashlib.sha256(json.dumps([self._recipe, question.instructions, question.material]).encode()).digest()
+        asked = filter(None, (self._recipe, question.instructions, question.material, question.closing))
+        key = hashlib.sha256(json.dumps(list(asked)).encode()).digest()
         if kept := await self._journal.recall(key):
             value, missteps = self._judge(question, kept)
             if not missteps:
@@ -69,6 +76,8 @@ class Interview:
         value, first = await self._attempt(question, key, opening)
         if not first.missteps:
             return value
+        if question.divisible and first.missteps[0].kind is MisstepKind.TRUNCATED:
+            raise TooLongError("the reply was cut off")
         faults = self._prompts.fill("rewrite", faults="\n".join(f"- {misstep.detail}" for misstep in first.missteps))
         rewrite = _with_faults(opening, first, f"{faults}\n\n{self._form(question)}")
         try:
@@ -82,7 +91,8 @@ class Interview:
         return None if second.missteps else value
 
     async def _attempt(self, question: Question[Shape], key: bytes, messages: Messages) -> tuple[Shape | None, Call]:
-        reply = await self._client.complete(chat_request(self._casting, messages, question.form.schema), self._patience)
+        request = chat_request(self._casting, messages, question.form.schema)
+        reply = await self._client.complete(request, self._patience, question.material if question.closing else None)
         self._patience = PATIENCE_SECONDS
         value, missteps = (None, [fault]) if (fault := _unfinished(reply)) else self._judge(question, reply.text)
         call = Call(key, reply, missteps[:MOST_MISSTEPS])
@@ -98,8 +108,10 @@ class Interview:
 
     def _opening(self, question: Question[Shape]) -> Messages:
         """What all documents share comes first, where the server's prefix cache finds it."""
-        system = "\n\n".join(filter(None, (question.instructions, self._form(question), question.hint)))
-        return [{"role": "system", "content": system}, {"role": "user", "content": _inert(question.material)}]
+        system, user = [question.instructions], [_inert(question.material), question.closing]
+        (user if question.closing else system).extend((self._form(question), question.hint))
+        parts = {"system": system, "user": user}
+        return [{"role": role, "content": "\n\n".join(filter(None, texts))} for role, texts in parts.items()]
 
     def _form(self, question: Question[Shape]) -> str:
         if self._casting.role.format == "yaml":

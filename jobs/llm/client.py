@@ -36,11 +36,14 @@ class ModelClient:
         self._session, self._model = session, model
         self._has_replied = False
 
-    async def complete(self, request: dict[str, Any], patience: float) -> Reply:
-        """Raises `UnavailableError` when no server has been open for `patience` seconds."""
+    async def complete(self, request: dict[str, Any], patience: float, prefix: str | None = None) -> Reply:
+        """Raises `UnavailableError` when no server has been open for `patience` seconds.
+
+        Requests with one `prefix` go to one server while it has room, since that server has the prefix cached.
+        """
         doubts = 0
         while True:
-            async with self.fleet.slot(patience) as server:
+            async with self.fleet.slot(patience, prefix) as server:
                 answer = await self._post(server, request)
                 if answer and (reply := _reply_in(answer)):
                     server.answered()

@@ -91,9 +91,9 @@ class Fleet:
         return "; ".join(problem for server in self._servers.values() if (problem := server.problem)) or None
 
     @asynccontextmanager
-    async def slot(self, patience: float) -> AsyncIterator[Server]:
+    async def slot(self, patience: float, prefix: str | None = None) -> AsyncIterator[Server]:
         """A slot on the least loaded server. While none is open, it waits for `patience` seconds at most."""
-        server = await self._free_server(time.monotonic() + patience)
+        server = await self._free_server(time.monotonic() + patience, prefix)
         try:
             yield server
         finally:
@@ -101,7 +101,7 @@ class Fleet:
             async with self._freed:
                 self._freed.notify(2)  # its limit may have grown by one
 
-    async def _free_server(self, deadline: float) -> Server:
+    async def _free_server(self, deadline: float, prefix: str | None) -> Server:
         async with self._freed:
             while not (free := [server for server in self._open() if server.busy < int(server.limit)]):
                 if not self.capacity and time.monotonic() >= deadline:
@@ -109,7 +109,10 @@ class Fleet:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(0.5):
                         await self._freed.wait()
-            server = min(free, key=lambda server: (server.busy / server.limit, random.random()))
+            if prefix:
+                server = min(free, key=lambda server: hash((prefix, server.url)))
+            else:
+                server = min(free, key=lambda server: (server.busy / server.limit, random.random()))
             server.take()
             return server
 

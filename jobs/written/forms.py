@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from jobs.llm.checked import Form
+from jobs.llm.shapes import array_of, as_list, object_of
 
 MOST_ARGUMENTS, MOST_TAGS = 6, 5
 UNPRINTABLE = re.compile(r"[\x00-\x20\x7f-\xa0]+")
@@ -23,13 +24,9 @@ def _prose(text: str) -> str:
     return line
 
 
-def _as_list(value: object) -> list[object]:
-    return value if isinstance(value, list) else [] if value in (None, "") else [value]
-
-
 def _without_blanks(tags: object) -> list[object]:
     """A model with no tags to give copies the example's dots, which need not cost it the summary."""
-    return [tag for tag in _as_list(tags) if not isinstance(tag, str) or any(map(str.isalnum, tag))]
+    return [tag for tag in as_list(tags) if not isinstance(tag, str) or any(map(str.isalnum, tag))]
 
 
 Prose = Annotated[str, Field(max_length=3000), AfterValidator(_prose)]
@@ -39,7 +36,7 @@ Tag = Annotated[str, Field(max_length=80), AfterValidator(_prose)]
 class Point(BaseModel):
     kind: Annotated[Literal["claim", "proposal"], BeforeValidator(lambda kind: isinstance(kind, str) and kind.lower())]
     text: Prose
-    sentences: Annotated[list[int], BeforeValidator(_as_list), Field(max_length=100)]
+    sentences: Annotated[list[int], BeforeValidator(as_list), Field(max_length=100)]
 
 
 class Overview(BaseModel):
@@ -47,25 +44,18 @@ class Overview(BaseModel):
 
 
 class Reading(Overview):
-    arguments: Annotated[list[Point], BeforeValidator(_as_list), Field(max_length=50)]
+    arguments: Annotated[list[Point], BeforeValidator(as_list), Field(max_length=50)]
     tags: Annotated[list[Tag], BeforeValidator(_without_blanks), Field(max_length=50)]
 
 
-def _object(**properties: dict[str, Any]) -> dict[str, Any]:
-    """Written out in the subset of JSON Schema that vLLM, llama.cpp and OpenAI's strict mode all take."""
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
-def _array(items: dict[str, Any], fewest: int, most: int) -> dict[str, Any]:
-    return {"type": "array", "items": items, "minItems": fewest, "maxItems": most}
-
-
 _TEXT = {"type": "string"}
-_POINT = _object(kind=_TEXT | {"enum": ["claim", "proposal"]}, text=_TEXT, sentences=_array({"type": "integer"}, 1, 6))
+_POINT = object_of(
+    kind=_TEXT | {"enum": ["claim", "proposal"]}, text=_TEXT, sentences=array_of({"type": "integer"}, 1, 6)
+)
 
 READING = Form(
     Reading,
-    _object(summary=_TEXT, arguments=_array(_POINT, 0, MOST_ARGUMENTS), tags=_array(_TEXT, 0, MOST_TAGS)),
+    object_of(summary=_TEXT, arguments=array_of(_POINT, 0, MOST_ARGUMENTS), tags=array_of(_TEXT, 0, MOST_TAGS)),
     {"summary": "...", "arguments": [{"kind": "claim", "text": "...", "sentences": [1]}], "tags": ["...", "..."]},
 )
-OVERVIEW = Form(Overview, _object(summary=_TEXT), {"summary": "..."})
+OVERVIEW = Form(Overview, object_of(summary=_TEXT), {"summary": "..."})

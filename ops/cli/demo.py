@@ -18,6 +18,7 @@ NEXT_STEPS = """The demo's stack is still running. Try:
   export KVARN_HOME={home}
   kvarn search "väntetider i vården"
   kvarn show speech:sample-jarnvag-1
+  kvarn tender --pack sample --xlsx matrix.xlsx
   kvarn status
   kvarn down
 
@@ -49,6 +50,7 @@ def demo(
 
 
 def _print_tour(tour: "Tour") -> None:
+    from ops.cli.matrix_page import matrix_page
     from ops.cli.pages import print_hits, table
     from ops.demo import QUESTION, SEARCHES
 
@@ -67,6 +69,8 @@ def _print_tour(tour: "Tour") -> None:
         print_hits(hits)
     _heading(f'Each person once, whatever their title: kvarn sql "{QUESTION}"')
     typer.echo(table(list(tour.speakers[0]), [list(row.values()) for row in tour.speakers]) + "\n")
+    _heading(f"What binds a bidder: kvarn tender FOLDER --pack {tour.matrix.pack}")
+    typer.echo(matrix_page(tour.matrix, []) + "\n")
 
 
 def _heading(text: str) -> None:

@@ -16,7 +16,7 @@ def reprocess(
     wait: Annotated[bool, typer.Option("--wait/--no-wait", help="Return when they are written.")] = True,
     as_json: JsonFlag = False,
 ) -> None:
-    """Have the language model write the summaries that are missing or out of date."""
+    """Redo the summaries and tender files whose results are missing or out of date."""
     from ops.reprocess import reprocess
 
     settings = running_stack()

@@ -28,6 +28,8 @@ EXAMPLES = {
     "prompts": "~/kvarn-prompts",
     "models": {"basement": {"name": "MODEL", "vllm": {"gpus": 1}}},
     "roles": {"summariser": {"model": "basement", "format": "schema"}},
+    "tenders": {"seed": 0, "directives": {"insurance": "Look above all for insurance, guarantees and securities."}},
+    "file_prefixes": ["/srv/tenders/"],
     "http_port": 8400,
     "kafka": {
         "security.protocol": "SASL_SSL",

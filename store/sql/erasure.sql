@@ -1,3 +1,9 @@
+-- name: files_of_packs(ids)
+SELECT id FROM documents WHERE pack IN (SELECT pack FROM documents WHERE id = ANY(:ids) AND file IS NULL);
+
+-- name: drop_own_rows(ids)!
+DELETE FROM decisions WHERE pack IN (SELECT pack FROM documents WHERE id = ANY(:ids) AND file IS NULL);
+
 -- name: lock_documents(ids)
 SELECT id FROM documents WHERE id = ANY(:ids) ORDER BY id FOR UPDATE;
 
@@ -10,6 +16,7 @@ DELETE FROM rejections WHERE document_id = ANY(:ids) OR id = ANY(:numbers::bigin
 -- name: drop_documents(ids)!
 -- Every other table follows by cascade. The outbox keeps one row, the id alone, so that readers drop their copies too.
 WITH dropped AS (DELETE FROM documents WHERE id = ANY(:ids)),
+     originals AS (DELETE FROM files WHERE document_id = ANY(:ids)),
      history AS (DELETE FROM outbox WHERE document_id = ANY(:ids) RETURNING document_id)
 INSERT INTO outbox (document_id, change)
 SELECT document_id, 'deleted' FROM history UNION SELECT document_id, 'deleted' FROM texts WHERE document_id = ANY(:ids);

@@ -46,6 +46,9 @@ SELECT FROM documents WHERE id = ANY(:ids) ORDER BY id FOR NO KEY UPDATE;
 -- Matches nothing once the lease has passed to another worker, or a newer revision has arrived.
 DELETE FROM work WHERE id = ANY(:ids::bigint[]) AND lease = ANY(:leases::uuid[]) RETURNING id, runs, priority;
 
+-- name: holds(id, lease)$
+SELECT true FROM work WHERE id = :id AND lease = :lease FOR UPDATE;
+
 -- name: originals(ids)
 SELECT id, original FROM work JOIN revisions USING (document_id, revision) WHERE id = ANY(:ids::bigint[]);
 

@@ -7,7 +7,7 @@ FROM api.documents d LEFT JOIN api.summaries s ON s.document_id = d.id
 WHERE d.id = :id;
 
 -- name: standing(id)^
-SELECT d.content IS NULL, w.state, w.reason
+SELECT d.content IS NULL, d.pack IS NOT NULL AND d.file IS NULL, w.state, w.reason
 FROM documents d LEFT JOIN work w ON w.document_id = d.id AND w.revision = d.revision
 WHERE d.id = :id
 ORDER BY w.state = 'failed' DESC LIMIT 1;

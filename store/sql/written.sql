@@ -13,17 +13,3 @@ INSERT INTO outbox (document_id, change) SELECT unnest(:ids::text[]), 'summarise
 
 -- name: note_refusals(ids, recipe)!
 UPDATE summaries SET refused_recipe = :recipe WHERE document_id = ANY(:ids::text[]) AND method = 'builtin';
-
--- name: count_stale(recipe)$
-SELECT count(*) FROM tried_recipes WHERE accepted IS DISTINCT FROM :recipe AND refused IS DISTINCT FROM :recipe;
-
--- name: stale(recipe, after, most)
-SELECT document_id, revision, size FROM tried_recipes
-WHERE accepted IS DISTINCT FROM :recipe AND refused IS DISTINCT FROM :recipe AND document_id > :after
-ORDER BY document_id LIMIT :most;
-
--- name: drop_failed(ids)
-DELETE FROM work WHERE document_id = ANY(:ids) AND state = 'failed' RETURNING runs[1];
-
--- name: cancel(step)
-DELETE FROM work WHERE step = :step RETURNING runs[1];

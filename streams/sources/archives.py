@@ -16,6 +16,7 @@ from streams.sources.folders import LITTER
 MAX_DEPTH = 3
 MAX_DIRECTORY_BYTES = 64 * 2**20  # about a million members
 MAX_RATIO = 200
+UTF8_FLAG = 0x800
 SPARE_BYTES = 64 * 2**20
 MEMBER_COST = 4096  # so that empty members cannot be multiplied for free
 IN_MEMORY_BYTES = 8 * 2**20
@@ -57,7 +58,18 @@ def members(stream: IO[bytes], nesting: Nesting) -> Iterator[tuple[str, Abstract
                 nesting.allowance.earn(member.compress_size)
             nesting.allowance.spend(MEMBER_COST)
             if not member.filename.endswith(("/", "\\")) and not LITTER.search(member.filename):
-                yield member.filename, _unpacked(archive, member, nesting.allowance)
+                yield _name(member), _unpacked(archive, member, nesting.allowance)
+
+
+def _name(member: zipfile.ZipInfo) -> str:
+    """Without the flag for UTF-8, macOS writes UTF-8 all the same, and Windows in western Europe code page 850."""
+    if member.flag_bits & UTF8_FLAG:
+        return member.filename
+    raw = member.filename.encode("cp437", "replace")
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return raw.decode("cp850")
 
 
 def _archive(stream: IO[bytes]) -> zipfile.ZipFile:

@@ -16,7 +16,14 @@ def test_demo_shows_summaries_and_hits_and_leaves_the_users_own_services_alone(t
     (tmp_path / "jobs" / "__init__.py").write_text("raise SystemExit('the user has a jobs package too')")
     kvarn = Kvarn(tmp_path / "home", {"KVARN_DATABASE_URL": "not a connection string"})
     done = kvarn.run("demo")
-    for expected in ("18 documents", "Tags: ", "article:sample-yen", "speech:sample-jarnvag-", "Alva Exempel"):
+    for expected in (
+        "18 documents",
+        "Tags: ",
+        "article:sample-yen",
+        "speech:sample-jarnvag-",
+        "Alva Exempel",
+        "disagree",
+    ):
         assert expected in done.stdout
     home = Path(done.stderr.split("local stack in ")[1].split(". ")[0])
     assert not home.exists()

@@ -106,7 +106,7 @@ def test_nodes_follow_the_backlog_and_killing_one_loses_nothing(
                     eventually(lambda: holders(database) == {"prepare": 2, "summarise": 2})
                     eventually(lambda: not says(database, "could not start"))
                 eventually(lambda: written(database) == 40)
-                eventually(lambda: len(cluster.titled("ray::Worker")) == len(cluster.titled("ray::Summariser")) == 1)
+                eventually(lambda: len(cluster.titled("ray::Worker")) == len(cluster.titled("ray::Caller")) == 1)
 
                 with backlog():
                     eventually(lambda: holders(database) == {"prepare": 2, "summarise": 2})

@@ -15,15 +15,15 @@ from aiohttp import web
 
 from jobs.llm.prompt_files import Prompts
 from jobs.written.step import WriteSummary
-from ray_cluster.dispatcher import Dispatcher
 from schemas.ledger import SUMMARISE, Counts
 from schemas.models import Casting, Model, Role
 from store import ledger
 from store.erasure import erase
 from store.failures import failures
 from store.heartbeats import heartbeats
+from store.stale import cancel_model_work, count_stale, queue_stale
 from store.tallies import counts
-from store.written import cancel_written, count_stale, queue_stale
+from tests.dispatching import dispatcher_for
 from tests.events import deletion, speech
 from tests.eventually import eventually
 from tests.scripted import MODEL, ScriptedServer, completion, error, material, sentences_in, truthful
@@ -40,16 +40,10 @@ def step_for(*servers, role=None, prompts=None, **model):
 @pytest.fixture
 def dispatching(database, database_url):
     @contextmanager
-    def dispatching(*servers, **settings):
-        dispatcher = Dispatcher(database_url, uuid.uuid4(), step_for(*servers, **settings))
-        thread = threading.Thread(target=dispatcher.run)
-        thread.start()
-        try:
+    def dispatching(*servers, role=None, prompts=None, **model):
+        with dispatcher_for(database_url, step_for(*servers, **model).casting.model, role, prompts):
             yield
             eventually(lambda: not ledger.backlog(database, SUMMARISE, 1), 40)
-        finally:
-            dispatcher.stop()
-            thread.join()
         c = counts(database)
         assert c.accepted == c.done + c.failed
 
@@ -204,9 +198,9 @@ def test_accepted_replies_are_reused_until_the_prompt_changes(database, summaris
     calls = len(summarise(events=[speech(text=LONG)], role=role).requests)
     assert len(summarise(events=[speech(text=LONG.replace("bron", "vägen", 1))], role=role).requests) == 1
     assert summarise(events=[speech(text=LONG)], role=role).requests == []
-    assert count_stale(database, step_for(role=role).recipe) == 0
+    assert count_stale(database, stale_summaries(step_for(role=role).recipe)) == 0
     (tmp_path / "summarise.txt").write_text("Kosta $5 på $language.", "utf-8-sig")
-    assert queue_stale(database, step_for(role=role, prompts=tmp_path).recipe, uuid.uuid4()) == 1
+    assert queue_stale(database, stale_summaries(step_for(role=role, prompts=tmp_path).recipe), uuid.uuid4()) == 1
     server = summarise(events=[], role=role, prompts=tmp_path)
     assert len(server.requests) == calls
     assert server.requests[0]["messages"][0]["content"].startswith("Kosta $5 på Swedish.")
@@ -214,8 +208,8 @@ def test_accepted_replies_are_reused_until_the_prompt_changes(database, summaris
 
 def test_refused_document_is_not_stale_under_the_same_recipe(database, summarise):
     summarise(lambda _: "nej")
-    assert count_stale(database, step_for().recipe) == 0
-    assert count_stale(database, step_for(role=Role(seed=1)).recipe) == 1
+    assert count_stale(database, stale_summaries(step_for().recipe)) == 0
+    assert count_stale(database, stale_summaries(step_for(role=Role(seed=1)).recipe)) == 1
 
 
 def test_tags_take_the_stores_spelling_and_one_document_cannot_plant_any(database, summarise):
@@ -292,7 +286,7 @@ def test_request_that_alone_is_refused_fails_alone_and_can_be_reprocessed(databa
     [failure] = failures(database)
     assert "not this one" in failure.reason
     assert methods(database) == ["builtin", MODEL]
-    assert queue_stale(database, step_for().recipe, uuid.uuid4()) == 1
+    assert queue_stale(database, stale_summaries(step_for().recipe), uuid.uuid4()) == 1
     summarise(events=[])
     assert (methods(database), failures(database)) == ([MODEL, MODEL], [])
 
@@ -357,5 +351,5 @@ def test_crash_sends_waiting_work_back_in_company_until_its_attempts_are_used(da
         [work] = ledger.lease(database, SUMMARISE, uuid.uuid4(), ledger.Appetite())
         ledger.blame(database, [work.lease], "crash")
     assert counts(database) == Counts(1, 0, 0, 0, 1)
-    assert cancel_written(database) == 1
+    assert cancel_model_work(database) == 1
     assert counts(database) == Counts(1, 1, 0, 0, 0)

@@ -8,7 +8,7 @@ import pytest
 
 from ray_cluster import driver, vllm_launch
 from ray_cluster.cards import share_cards
-from ray_cluster.crews import Summarisers
+from ray_cluster.crews import Callers
 from ray_cluster.demand import demand
 from ray_cluster.nodes import Node
 from ray_cluster.reach import is_local_database, require_node
@@ -79,10 +79,10 @@ def test_remote_nodes_with_a_loopback_database_are_refused_with_the_cure(monkeyp
 
 def test_model_on_loopback_is_never_asked_from_another_machine():
     settings = Settings(llm_model="any", llm_url="http://localhost:8000/v1")
-    summarisers = Summarisers(settings, settings.casting("summariser"))
+    callers = Callers(settings, settings.castings())
     offered = []
-    summarisers.pool.tend = lambda nodes, *_: offered.append(nodes)
-    summarisers.tend([FAR], 1000, [])
+    callers.pool.tend = lambda nodes, *_: offered.append(nodes)
+    callers.tend([FAR], 1000, {})
     assert offered == [[]]
 
 

@@ -58,5 +58,5 @@ def llama_cpp(model, slots, window):
     command = [LLAMA_CPP.prefix(cache) / "bin" / "llama-server", "--model", as_gguf(model, cache), "--alias", model]
     command += ["--port", str(port), "--parallel", str(slots), "--ctx-size", str(slots * window), "--api-key", KEY]
     # One thread, since threads that spin while they wait for each other crawl on a busy machine.
-    with serving([*command, "--threads", "1"], f"http://127.0.0.1:{port}/health", os.environ):
+    with serving([*command, "--threads", "1", "--metrics"], f"http://127.0.0.1:{port}/health", os.environ):
         yield f"http://127.0.0.1:{port}/v1"

@@ -1,22 +1,18 @@
 """A real model on a real server. It is so small that nothing here depends on its writing well."""
 
 import asyncio
-import threading
-import uuid
 
 import pytest
 
 from jobs.grounding import Source
 from jobs.llm.client import ModelClient, TooLongError
 from jobs.llm.inspection import Inspection, inspect_servers
-from jobs.llm.prompt_files import Prompts
 from jobs.llm.protocol import new_session
-from jobs.written.step import WriteSummary
-from ray_cluster.dispatcher import Dispatcher
 from schemas.errors import SetupError
 from schemas.ledger import Counts
-from schemas.models import Casting, Model, Role
+from schemas.models import Model, Role
 from store.tallies import counts
+from tests.dispatching import dispatcher_for
 from tests.events import speech
 from tests.eventually import eventually
 from tests.real_servers.servers import KEY, SMALL_MODEL, llama_cpp
@@ -36,15 +32,8 @@ def model():
 
 def test_whatever_the_model_writes_only_checked_summaries_are_stored(model, database, database_url, publish):
     publish([speech(str(n), text, language="en") for n, text in enumerate(SPEECHES)], model_follows=True)
-    step = WriteSummary(Casting("summariser", Role(max_tokens=250), model, "llm_model"), Prompts(None))
-    dispatcher = Dispatcher(database_url, uuid.uuid4(), step)
-    thread = threading.Thread(target=dispatcher.run)
-    thread.start()
-    try:
+    with dispatcher_for(database_url, model, Role(max_tokens=250)):
         eventually(lambda: not counts(database).waiting + counts(database).running, 200)
-    finally:
-        dispatcher.stop()
-        thread.join()
 
     assert counts(database) == Counts(2, 2, 0, 0, 0)
     calls = database.execute("SELECT outcome, prompt_tokens, completion_tokens FROM api.model_calls").fetchall()

@@ -69,14 +69,6 @@ CREATE TABLE clauses (
     PRIMARY KEY (document_id, position)
 );
 
--- What one replica found in one window, under a digest of both, so that it outlasts a crash and an amendment.
-CREATE TABLE readings (
-    document_id text COLLATE "C" NOT NULL REFERENCES documents ON DELETE CASCADE,
-    key bytea NOT NULL,
-    found jsonb NOT NULL,
-    PRIMARY KEY (document_id, key)
-);
-
 -- The requirements as the pack's last matrix had them, and each difference between one matrix and the next.
 CREATE TABLE issued (
     pack text NOT NULL,
@@ -86,8 +78,11 @@ CREATE TABLE issued (
     file text NOT NULL,
     context text NOT NULL,
     text text NOT NULL,
+    removed boolean NOT NULL DEFAULT false, -- kept, so that it is known if it comes back
+    adopted boolean NOT NULL DEFAULT false, -- the id was made for a clause of another file
     PRIMARY KEY (pack, id)
 );
+CREATE INDEX ON issued (pack) WHERE adopted;
 CREATE INDEX ON issued (document_id);
 
 CREATE TABLE amendments (
@@ -115,6 +110,7 @@ CREATE TABLE decisions (
     answered_text text,
     own_text text,
     columns jsonb NOT NULL DEFAULT '{}',
+    seen text[] NOT NULL DEFAULT '{}', -- fingerprints of the edits taken in, which outlast the cells
     decided_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (pack, id)
 );
@@ -125,6 +121,13 @@ ALTER TABLE outbox DROP CONSTRAINT outbox_change_check,
 
 CREATE VIEW pack_papers AS
 SELECT * FROM papers p WHERE NOT EXISTS (SELECT FROM listings l WHERE (l.pack, l.file) = (p.pack, p.file) AND removed);
+
+-- Tender documents that could be read again now, and the recipes that made what they have.
+CREATE VIEW idle_tenders AS
+SELECT t.document_id, t.revision, octet_length(t.text) AS size, p.pack, p.recipe, p.model_recipe
+FROM texts t LEFT JOIN papers p USING (document_id)
+WHERE t.document_id >= 'tender:' AND t.document_id < 'tender;'
+  AND NOT EXISTS (SELECT FROM work WHERE work.document_id = t.document_id AND (step, state) <> ('extract', 'failed'));
 
 CREATE VIEW pack_clauses AS
 SELECT c.id, p.pack, c.document_id, p.file, c.position, c.page, array_to_string(c.section, ' > ') AS section, c.number,
@@ -160,7 +163,8 @@ COMMENT ON COLUMN api.requirements.amounts IS 'A jsonb list of text, value and u
 COMMENT ON COLUMN api.requirements.dates IS 'A jsonb list of text and value (ISO 8601, or null where ambiguous).';
 
 CREATE VIEW api.decisions AS
-SELECT pack, id, owner, answer, status, comment, answered_text, own_text, columns, decided_at FROM decisions;
+SELECT pack, id, owner, answer, status, comment, answered_text, own_text, columns, decided_at FROM decisions
+WHERE num_nonnulls(owner, answer, status, comment, nullif(own_text, ''), nullif(columns, '{}')) > 0;
 COMMENT ON VIEW api.decisions IS 'What a bid team has written in its workbook.';
 COMMENT ON COLUMN api.decisions.pack IS 'The tender pack''s name.';
 COMMENT ON COLUMN api.decisions.id IS 'The id in api.requirements, unless the team added the row.';

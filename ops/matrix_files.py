@@ -1,0 +1,129 @@
+"""The matrix on disk. A workbook is read back before it is replaced, so nothing that the team wrote is lost."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+from answers.matrix.exports import write_csv
+from answers.matrix.highlights import highlight
+from answers.matrix.readback import read_workbook
+from answers.matrix.workbook import write_workbook
+from schemas.edits import Edits
+from schemas.errors import BadInputError, SetupError
+from schemas.tenders import Matrix
+from store.database import Connection
+from store.decisions import apply_edits
+from store.files import copy_file
+from store.packs import pdf_originals, printed_requirements
+from streams.sources.packs import tidy_name
+
+HIGHLIGHTED = ".highlighted.pdf"
+
+
+@dataclass(frozen=True)
+class MatrixFiles:
+    """`copies` are workbooks that are only read."""
+
+    pack: str
+    tell: Callable[[str], None]
+    xlsx: Path | None = None
+    csv: Path | None = None
+    pdf_folder: Path | None = None
+    copies: Sequence[Path] = ()
+
+    def check(self) -> None:
+        """Refuses now, and not after the pack has been read."""
+        for path in filter(None, (self.xlsx, self.csv)):
+            if not os.access(path.absolute().parent, os.W_OK):
+                raise SetupError(f"{path} cannot be written: its folder is missing or read-only.")
+        list(self._workbooks())
+
+    def is_own(self, path: Path) -> bool:
+        """A matrix that lies among the pack's files is no part of the pack."""
+        if path.name.endswith(HIGHLIGHTED) or (self.csv and path.resolve() == self.csv.resolve()):
+            return True
+        with suppress(BadInputError):
+            return path.suffix.lower() == ".xlsx" and path.is_file() and _edits_in(path).edition is not None
+        return False
+
+    def read_back(self, connection: Connection) -> None:
+        for path, edits in self._workbooks():
+            report = apply_edits(connection, edits)
+            if report.changed:
+                self.tell(f"Rows with news in {path}: {len(report.changed):,}.")
+            for clash in report.clashes:
+                self.tell(f"Two people changed {clash.column} of {clash.id}. The cell now has both texts.")
+            if edits.extras and path == self.xlsx:
+                kept = path.with_stem(f"{path.stem} before {datetime.now().astimezone():%Y-%m-%d %H.%M.%S}")
+                with _file_errors(kept):
+                    shutil.copy2(path, kept)
+                self.tell(f"A new workbook will lack {', '.join(edits.extras)}, so the old one is kept as {kept}.")
+
+    def write(self, connection: Connection, matrix: Matrix) -> None:
+        for path, write in ((self.xlsx, write_workbook), (self.csv, write_csv)):
+            if path:
+                with _replacing(path) as stream:
+                    write(matrix, stream)
+                self.tell(f"Wrote {path}.")
+        for document_id, file, sha256 in pdf_originals(connection, self.pack) if self.pdf_folder else ():
+            try:
+                self._highlight(connection, document_id, file, sha256)
+            except BadInputError as error:
+                self.tell(f"{file} cannot be highlighted: {error}")
+
+    def _highlight(self, connection: Connection, document_id: str, file: str, sha256: bytes) -> None:
+        path = Path(self.pdf_folder or "", tidy_name(file).removesuffix(".pdf") + HIGHLIGHTED)
+        with TemporaryFile() as original, _file_errors(path):
+            copy_file(connection, document_id, sha256, original)
+            original.seek(0)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with _replacing(path) as stream:
+                highlight(original, printed_requirements(connection, document_id), stream)
+        self.tell(f"Wrote {path}.")
+
+    def _workbooks(self) -> Iterator[tuple[Path, Edits]]:
+        filled = [self.xlsx] if self.xlsx and self.xlsx.exists() and self.xlsx.stat().st_size else []
+        for path in (*self.copies, *filled):
+            if (edits := _edits_in(path)).pack != self.pack:
+                raise BadInputError(
+                    f"{path} is the matrix of the pack {edits.pack}, not {self.pack}. Name another file."
+                )
+            yield path, edits
+
+
+def _edits_in(path: Path) -> Edits:
+    try:
+        with path.open("rb") as stream:
+            return read_workbook(stream, str(path))
+    except OSError as error:
+        raise BadInputError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    """The old file stays until the new one is whole, and passes its permissions on."""
+    path = path.resolve()
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    with _file_errors(path):
+        try:
+            with draft.open("wb") as stream:
+                if path.exists():
+                    shutil.copymode(path, draft)
+                yield stream
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _file_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SetupError(f"{path} cannot be written: {error.strerror}. Is it open in another program?") from error

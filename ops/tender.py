@@ -1,0 +1,79 @@
+"""`kvarn tender`: a pack goes through Kafka and Ray, and comes back as a matrix."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import UUID
+
+from answers.matrix.making import make_matrix, require_pack
+from ops.ingest import Ingestion
+from ops.matrix_files import MatrixFiles
+from ops.reprocess import stale_tenders
+from ops.waiting import poll_store
+from schemas.errors import UnavailableError
+from schemas.events import Sourced
+from schemas.ledger import Priority, RunProgress
+from schemas.settings import Settings
+from schemas.tenders import Change, Matrix
+from store import editions
+from store.database import Connection, connect
+from store.packs import files_under_way, retry_earlier_failures
+from store.stale import queue_stale
+from store.tallies import run_progress
+from streams.sources.packs import store_pack
+
+Tell = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`news` are the changes since the pack's last matrix."""
+
+    matrix: Matrix
+    news: list[Change]
+    work: RunProgress
+
+
+def read_pack(settings: Settings, files: MatrixFiles, paths: Sequence[Path], add: bool, progress: Tell) -> Outcome:
+    """Also reads again whatever failed before, and whatever other settings made."""
+    pack, ingestion = files.pack, Ingestion(settings, files.tell, progress)
+    if paths:
+        with connect(settings.database_url) as connection:
+            events = store_pack(connection, pack, paths, add, files.is_own)
+        _send(settings, ingestion, events, files.tell)
+    with connect(settings.database_url) as connection:
+        require_pack(connection, pack)
+        for stale in stale_tenders(settings, pack):
+            queue_stale(connection, stale, ingestion.id, Priority.LIVE)
+        retry_earlier_failures(connection, pack, ingestion.id)
+    work = _wait(settings, pack, ingestion.id, files.tell, progress)
+    with connect(settings.database_url) as connection:
+        known = len(editions.changes(connection, pack))
+        files.read_back(connection)
+        matrix = make_matrix(connection, pack)
+        files.write(connection, matrix)
+    return Outcome(matrix, matrix.changes[known:], work)
+
+
+def _send(settings: Settings, ingestion: Ingestion, events: list[Sourced], tell: Tell) -> None:
+    """Returns when intake has taken them in."""
+    for sourced in events:
+        if sourced.event.deleted:
+            tell(f"{sourced.origin} leaves the pack, as it is not among the files given. --add keeps a pack's files.")
+    sent = ingestion.run(events, wait=False, priority=Priority.LIVE)
+    if not sent.succeeded:
+        raise UnavailableError(sent.error or "Kafka did not take the whole pack: see above.")
+    for state in poll_store(settings, lambda connection: run_progress(connection, ingestion.id), tell):
+        if state.taken >= sent.accepted:
+            return
+
+
+def _wait(settings: Settings, pack: str, run: UUID, tell: Tell, progress: Tell) -> RunProgress:
+    def standing(connection: Connection) -> tuple[int, RunProgress]:
+        return files_under_way(connection, pack), run_progress(connection, run)
+
+    for left, work in poll_store(settings, standing, tell):
+        if not left:
+            break
+        progress(f"Files to go: {left:,}" + (f". Replies from the model: {work.llm_calls:,}" if work.llm_calls else ""))
+    return work

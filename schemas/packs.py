@@ -1,0 +1,20 @@
+"""How a tender pack and its files are named."""
+
+import hashlib
+
+from schemas.kinds import Kind
+
+IN_THE_STORE = "kvarn:"  # the uri of a file that its sender has put into the store
+LONGEST_ID = 600
+
+
+def source_id_in(pack: str, file: str = "") -> str:
+    """With no file, that of the pack's manifest. A pack may be called 2027/14, so its own slashes are escaped."""
+    whole = f"{pack.replace('%', '%25').replace('/', '%2F')}/{file}"
+    if len(whole.encode()) <= LONGEST_ID:
+        return whole
+    return f"{whole[:120]}…{hashlib.sha256(whole.encode()).hexdigest()[:16]}"
+
+
+def document_id_in(pack: str, file: str = "") -> str:
+    return f"{Kind.TENDER}:{source_id_in(pack, file)}"

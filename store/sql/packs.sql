@@ -1,0 +1,57 @@
+-- name: names()
+SELECT DISTINCT pack FROM documents WHERE pack IS NOT NULL AND content IS NOT NULL ORDER BY pack;
+
+-- name: under_way(pack)$
+SELECT count(*) FROM documents JOIN work ON document_id = documents.id WHERE pack = :pack AND state <> 'failed';
+
+-- name: retry(pack, run)!
+UPDATE work
+SET state = 'waiting', suspect = false, attempts = 0, not_before = NULL, reason = NULL,
+    runs = :run::uuid || array_remove(runs, :run::uuid)
+WHERE state = 'failed' AND runs[1] <> :run AND document_id IN (SELECT id FROM documents WHERE pack = :pack);
+
+-- name: clauses(pack)
+SELECT id, pack, document_id, file, position, page, section, number, lead_in, start_offset, end_offset, text, category,
+       strength, phase, amounts, dates, found_by, method, paragraph, is_heading, cell, NULL
+FROM pack_clauses WHERE pack = :pack ORDER BY file, document_id, position;
+
+-- name: printed(id)
+SELECT * FROM pack_clauses WHERE document_id = :id AND found_by <> '{}' ORDER BY position;
+
+-- name: pdf_originals(pack)
+SELECT document_id, file, sha256 FROM pack_papers p
+WHERE pack = :pack AND EXISTS (SELECT FROM clauses WHERE document_id = p.document_id AND boxes <> '{}')
+ORDER BY file;
+
+-- name: papers(pack)
+SELECT document_id, file, type, pages, scanned, readers FROM pack_papers WHERE pack = :pack ORDER BY file, document_id;
+
+-- name: pages(pack)
+SELECT document_id, page, count(*), count(*) FILTER (WHERE c.readers || replicas <> '{}'), min(read_by)
+FROM clauses c JOIN pack_papers USING (document_id) WHERE pack = :pack GROUP BY 1, 2;
+
+-- name: unread(pack)
+WITH members AS (
+    SELECT d.id, d.file, w.step, w.state, w.reason, p.sha256, p.document_id IS NOT NULL AS shown
+    FROM documents d LEFT JOIN work w ON w.document_id = d.id LEFT JOIN papers p ON p.document_id = d.id
+    WHERE d.pack = :pack AND d.content IS NOT NULL
+      AND NOT EXISTS (SELECT FROM listings l WHERE (l.pack, l.file) = (d.pack, d.file) AND removed)
+), missed AS (
+    SELECT document_id, file, page, count(DISTINCT position) AS clauses, string_agg(DISTINCT replica, ', ') AS replicas
+    FROM clauses JOIN pack_papers USING (document_id), unnest(missed_by) AS replica
+    WHERE pack = :pack GROUP BY 1, 2, 3
+)
+SELECT file, NULL::int AS page,
+       CASE WHEN state <> 'failed' THEN 'it is still being read'
+            WHEN shown AND step = 'prepare' THEN reason || ' (its earlier version is shown)' ELSE reason END
+FROM members WHERE state IS NOT NULL AND (step = 'prepare' OR id NOT IN (SELECT document_id FROM missed))
+UNION ALL
+SELECT file, page, 'no usable reply on ' || clauses || ' of its clauses from the replicas ' || replicas FROM missed
+UNION ALL
+SELECT file, (gap ->> 0)::int, gap ->> 1 FROM pack_papers, jsonb_array_elements(gaps) AS gap WHERE pack = :pack
+UNION ALL
+SELECT file, NULL, coalesce(unread, 'the manifest lists it, and it has not arrived')
+FROM listings l
+WHERE pack = :pack AND NOT removed AND (unread IS NOT NULL OR NOT EXISTS (
+    SELECT FROM members m WHERE m.file = l.file AND (state IS NOT NULL OR coalesce(m.sha256 = l.sha256, true))))
+ORDER BY 1, 2 NULLS FIRST, 3;

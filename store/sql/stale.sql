@@ -1,0 +1,25 @@
+-- name: summaries(recipe, after, most)
+SELECT document_id, revision, size FROM tried_recipes
+WHERE accepted IS DISTINCT FROM :recipe AND refused IS DISTINCT FROM :recipe AND document_id > :after
+ORDER BY document_id LIMIT :most;
+
+-- name: surveys(recipe, pack, size, after, most)
+SELECT document_id, revision, :size::int FROM idle_tenders
+WHERE recipe IS DISTINCT FROM :recipe AND (:pack::text IS NULL OR pack = :pack) AND document_id > :after
+ORDER BY document_id LIMIT :most;
+
+-- name: findings(survey_recipe, recipe, pack, after, most)
+SELECT document_id, revision, size FROM idle_tenders
+WHERE recipe = :survey_recipe AND model_recipe IS DISTINCT FROM :recipe AND (:pack::text IS NULL OR pack = :pack)
+  AND document_id > :after
+ORDER BY document_id LIMIT :most;
+
+-- name: drop_failed(ids)
+DELETE FROM work WHERE document_id = ANY(:ids) AND state = 'failed' RETURNING runs[1];
+
+-- name: cancel(steps)
+WITH cancelled AS (DELETE FROM work WHERE step = ANY(:steps) RETURNING document_id, runs[1] AS run),
+     unfinished AS (UPDATE papers SET model_recipe = NULL WHERE document_id IN (SELECT document_id FROM cancelled)),
+     excused AS (UPDATE clauses SET missed_by = '{}'
+                 WHERE document_id IN (SELECT document_id FROM cancelled) AND missed_by <> '{}')
+SELECT run FROM cancelled;

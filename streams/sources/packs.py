@@ -1,0 +1,112 @@
+"""A tender pack's files as events: each is put into the store and travels by reference, and a manifest lists them."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from schemas.errors import BadInputError
+from schemas.events import CONTROL, MAX_FILES_IN_PACK, Event, FileReference, Listing, Sourced
+from schemas.kinds import Kind
+from schemas.packs import IN_THE_STORE, LONGEST_ID, document_id_in, source_id_in
+from schemas.papers import MAX_FILE_BYTES
+from store import listings
+from store.database import Connection
+from store.files import keep_file
+from streams.sources import archives
+from streams.sources.folders import walk
+
+Opening = AbstractContextManager[IO[bytes]]
+Skip = Callable[[Path], bool]
+
+STEPS = re.compile(r"[/\\]")
+
+
+def store_pack(connection: Connection, pack: str, paths: Sequence[Path], add: bool, skip: Skip) -> list[Sourced]:
+    """Returns the events to send. Unless they are added, the files are the whole pack, and any other is deleted."""
+    lines: dict[str, Listing] = {}
+    for path in paths:
+        for name, opened in _files(path, skip):
+            if len(lines) == MAX_FILES_IN_PACK:
+                raise BadInputError(f"{path} takes the pack past {MAX_FILES_IN_PACK:,} files. Is it the right folder?")
+            name = _unused(tidy_name(name), tidy_name(path.resolve().name), lines)
+            lines[name] = _store(connection, pack, name, opened)
+    if not lines:
+        raise BadInputError(f"There are no files in {', '.join(map(str, paths))}.")
+    events = [Sourced(name, _file_event(pack, name, line.sha256)) for name, line in lines.items() if line.sha256]
+    if add:
+        earlier = listings.listed(connection, pack)
+        lines = {name: Listing(name=name, sha256=sha256, unread=cause) for name, sha256, cause in earlier} | lines
+    else:
+        kept = {document_id_in(pack, name) for name in lines}
+        stored = listings.files_in(connection, pack)
+        events += [Sourced(name, _deletion(id)) for id, name in stored.items() if id not in kept]
+    manifest = Event(kind=Kind.TENDER, source_id=source_id_in(pack), pack=pack, manifest=list(lines.values()))
+    return [*events, Sourced(pack, manifest)]
+
+
+def _files(top: Path, skip: Skip) -> Iterator[tuple[str, IO[bytes] | str]]:
+    """Each file's name, and its stream or why it has none. A folder or zip that is named itself is no part of a name."""
+    for origin, opening in walk(top):
+        if not skip(Path(origin)):
+            name = origin.removeprefix(f"{top}/") if origin != str(top) else top.name
+            yield from _unpack(name, "" if origin == str(top) else f"{name}/", opening, None)
+
+
+def _unpack(
+    name: str, prefix: str, opening: Opening, within: archives.Nesting | None
+) -> Iterator[tuple[str, IO[bytes] | str]]:
+    try:
+        with ExitStack() as stack:
+            stream = stack.enter_context(opening)
+            if not name.lower().endswith(".zip"):
+                yield name, stream
+                return
+            nesting = within.deeper() if within else archives.Nesting()
+            for inner, member in archives.members(stream, nesting):
+                yield from _unpack(prefix + inner, f"{prefix}{inner}/", member, nesting)
+    except BadInputError as error:
+        yield name, f"it {error}".replace("it its", "its")
+    except OSError as error:
+        yield name, f"it cannot be read: {error.strerror or error}"
+
+
+def _store(connection: Connection, pack: str, name: str, opened: IO[bytes] | str) -> Listing:
+    if isinstance(opened, str):
+        return Listing(name=name, unread=opened)
+    if not 0 < (size := opened.seek(0, 2)) <= MAX_FILE_BYTES:
+        return Listing(
+            name=name, unread=f"it is over {MAX_FILE_BYTES // 2**20} MiB: split it" if size else "it is empty"
+        )
+    opened.seek(0)
+    digest = hashlib.file_digest(opened, "sha256")  # type: ignore[arg-type]
+    opened.seek(0)
+    keep_file(connection, document_id_in(pack, name), digest.digest(), opened)
+    return Listing(name=name, sha256=digest.hexdigest())
+
+
+def tidy_name(name: str) -> str:
+    """The same on any system, and safe to write under a folder."""
+    steps = (step.strip() for step in STEPS.split(CONTROL.sub(" ", unicodedata.normalize("NFC", name))))
+    return "/".join(step for step in steps if step.strip("."))[-LONGEST_ID // 2 :].lstrip("/. ") or "unnamed"
+
+
+def _unused(name: str, top: str, lines: dict[str, Listing]) -> str:
+    """Two paths can hold files of one name, and so can one zip."""
+    candidate, copies = name, 0
+    while candidate in lines:
+        copies += 1
+        candidate = str(PurePosixPath(top if copies == 1 else f"{top} ({copies})", name))
+    return candidate
+
+
+def _file_event(pack: str, name: str, sha256: str) -> Event:
+    file = FileReference(uri=IN_THE_STORE, sha256=sha256, name=name)
+    return Event(kind=Kind.TENDER, source_id=source_id_in(pack, name), pack=pack, file=file)
+
+
+def _deletion(document_id: str) -> Event:
+    return Event(kind=Kind.TENDER, source_id=document_id.partition(":")[2], deleted=True)

@@ -1,0 +1,28 @@
+"""The dispatcher in a thread, with no Ray."""
+
+import threading
+import uuid
+from contextlib import contextmanager
+from typing import get_args
+
+from jobs.llm.prompt_files import Prompts
+from ray_cluster.dispatcher import Dispatcher
+from schemas.extraction import Extraction
+from schemas.models import Casting, Role, RoleName
+
+
+def castings_for(model, role=None):
+    return {name: Casting(name, role or Role(), model, "llm_model") for name in get_args(RoleName)}
+
+
+@contextmanager
+def dispatcher_for(database_url, model, role=None, prompts=None, **extraction):
+    castings = castings_for(model, role)
+    dispatcher = Dispatcher(database_url, uuid.uuid4(), castings, Prompts(prompts), Extraction(**extraction))
+    thread = threading.Thread(target=dispatcher.run)
+    thread.start()
+    try:
+        yield
+    finally:
+        dispatcher.stop()
+        thread.join()
