@@ -31,12 +31,13 @@ def apply_edits(connection: Connection, edits: Edits) -> EditReport:
         rows = queries.wordings(connection, pack=edits.pack, ids=[row.id for row in edits.rows])
         issued = {id: Issued(document_id, wordings) for id, document_id, wordings in rows}
         stored = {row[0]: (Decision(*row), seen) for seen, *row in queries.histories(connection, pack=edits.pack)}
+        spellings = {heading.casefold(): heading for decision, _ in stored.values() for heading in decision.columns}
         merges: dict[str, Merge] = {}
         for row in edits.rows:
             if row.id not in merges:
                 before, seen = stored.get(row.id, (Decision(row.id), []))
                 merges[row.id] = Merge(edits, before, seen, issued.get(row.id, OWN).wordings)
-            merges[row.id].take(row)
+            merges[row.id].take(row, spellings)
         news = [merge for merge in merges.values() if merge.has_news]
         queries.write(connection, [_record(merge, issued.get(merge.before.id, OWN)) for merge in news])
     return _report(news)

@@ -35,12 +35,12 @@ class Merge:
     def has_news(self) -> bool:
         return len(self.seen) > self.seen_before
 
-    def take(self, row: EditedRow) -> None:
+    def take(self, row: EditedRow, spellings: dict[str, str]) -> None:
+        """`spellings` has the pack's headings by their lower case, so that a column stays one however it is typed."""
         earlier = dict(self.cells)
-        spellings = {heading.casefold(): heading for heading in self.cells}
         for heading, text in (row.cells if self.wordings else row.described | row.cells).items():
             held = row.held.get(heading.casefold(), BLANK)
-            self._take_cell(spellings.get(heading.casefold(), heading), text, held)
+            self._take_cell(spellings.setdefault(heading.casefold(), heading), text, held)
         if self.wordings:
             self.answered_text = self._answered_text(row, earlier) if self.cells.keys() - {OWNER} else None
 

@@ -66,7 +66,8 @@ def _inspect(stream: IO[bytes], name: str) -> set[str]:
         paths = archive.namelist()
         styles = archive.read("xl/styles.xml").decode() if "xl/styles.xml" in paths else ""
     extras = {what for what, part in PARTS.items() if any(part in path.lower() for path in paths)}
-    is_coloured = any(not any(fill in colour.upper() for fill in FILLS) for colour in FILL.findall(styles))
+    colours = FILL.findall(styles.partition("</fills>")[0])
+    is_coloured = any(not any(fill in colour.upper() for fill in FILLS) for colour in colours)
     return extras | {"colours"} if is_coloured else extras
 
 

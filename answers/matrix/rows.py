@@ -14,12 +14,12 @@ ID, FLAG, PACK = "ID", "Flag", "Pack"
 TEAM = (OWNER, ANSWER, STATUS, COMMENT)
 # Widths in characters. A laptop's screen holds all up to Answer, and a printed page all up to Comment.
 FRONT = {
-    ID: 14, "File": 18, "Page": 7, "Number": 10, "Lead-in": 20, REQUIREMENT: 54, "Strength": 11, FLAG: 24,
+    ID: 14, "File": 20, "Page": 7, "Number": 10, "Lead-in": 20, REQUIREMENT: 54, "Strength": 11, FLAG: 24,
     OWNER: 12, ANSWER: 40, STATUS: 12, COMMENT: 26,
 }  # fmt: skip
 BACK = {
-    "Buyer's answers": 50, "Category": 14, "Binds": 10, "Section": 40, "Amounts": 18, "Dates": 18, "Repeats": 44,
-    "Found by": 30, PACK: 16,
+    "Buyer's answers": 60, "Category": 14, "Binds": 10, "Section": 60, "Amounts": 18, "Dates": 18, "Repeats": 60,
+    "Found by": 50, PACK: 16,
 }  # fmt: skip
 ADDED_WIDTH = 20
 DESCRIBING = tuple(heading for heading in FRONT | BACK if heading not in (ID, FLAG, PACK, *TEAM))

@@ -27,6 +27,7 @@ from answers.matrix.sheets import Sheet, reports, table
 from schemas.edits import OWNER, STATUS
 from schemas.tenders import Matrix
 
+A3 = 8
 FLAG_AT, OWNER_AT, STATUS_AT = map(list(FRONT).index, (FLAG, OWNER, STATUS))
 
 
@@ -67,6 +68,7 @@ def _equip(book: Book, sheet: Worksheet, width: int) -> None:
     last = MAX_ROWS - 1
     sheet.freeze_panes(1, 1)
     sheet.set_zoom(90)
+    sheet.set_paper(A3)
     sheet.data_validation(
         1, STATUS_AT, last, STATUS_AT, {"validate": "list", "source": [*STATUSES], "show_error": False}
     )

@@ -61,6 +61,7 @@ def test_first_sheet_is_ready_to_work_in(full):
     assert first["Buyer's answers"] == "Question 4: Räcker fem?\nAnswer: Nej."
     assert own["Requirement"] == "Boka visning"
     assert (full.sheet.freeze_panes, full.sheet.auto_filter.ref) == ("B2", "A1:V5")
+    assert full.sheet.row_dimensions[2].height > full.sheet.row_dimensions[3].height
     assert "dismissed" in full.sheet.data_validations.dataValidation[0].formula1
 
 

@@ -80,21 +80,21 @@ def team(connection):
 
 
 def test_edits_survive_what_people_do_to_a_sheet(team):
-    copy = team.answered("R3", Answer="Peppol")
-    copy.write("R1", Owner="Inköp", Answer=10_000_000, Status="Avfärdad", Comment="=A1", Klart=date(2027, 2, 1))
+    copy = team.answered("R3", Answer="Peppol", KLART="nej")
+    copy.write("R1", Owner="Inköp", Answer=10_000_000, Status="Avfärdad", Comment="=A1", KLART=date(2027, 2, 1))
     copy.write("R2", Answer=0.95).cell("R2", "Answer").number_format = "0%"
     copy.sheet.move_range("A2:V2", rows=3)
     copy.sheet.delete_rows(4)
     copy.sheet.move_range("A1:A9", cols=30)
     for cell in copy.sheet[1]:
-        cell.value = cell.value and {"Answer": "Svar", "Klart": "Klart"}.get(cell.value, f" {cell.value.upper()}")
+        cell.value = cell.value and {"Answer": "Svar", "KLART": "Klart"}.get(cell.value, f" {cell.value.upper()}")
     copy.sheet.insert_rows(1, 2)
     copy.sheet["B1"], copy.sheet.title = "Vårt anbud", "Krav"
     assert team.read(copy) == EditReport(changed=["R2", "R1"])
     first = team.decisions["R1"]
     assert (first.owner, first.answer, first.status, first.comment) == ("Inköp", "10000000", "dismissed", "=A1")
     assert [team.decisions[id].answer for id in ("R2", "R3")] == ["95%", "Peppol"]
-    assert team.workbook().cell("R1", "Klart").value == "2027-02-01"
+    assert team.workbook().cell("R1", "KLART").value == "2027-02-01"
 
 
 def test_formula_gives_its_result():
