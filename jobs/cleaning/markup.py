@@ -20,7 +20,6 @@ BLOCKS = frozenset(
 CELL_SEPARATOR = " | "
 # For each end tag the parser may search all open elements, so this bounds its time.
 MAX_DEPTH_TIMES_END_TAGS = 2 * 10**9
-TOO_DEEP = "the HTML is nested too deeply for its size: send it as text instead"
 BARE_LESS_THAN = re.compile(r"<(?=[a-zA-Z][^<>=]*+(?:<|\Z))")
 RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 BLANK_LINE = re.compile(r"\n\n+")
@@ -65,7 +64,7 @@ class _Collector:
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._levels_left -= 1
         if self._levels_left < 0:
-            raise BadInputError(TOO_DEEP)
+            raise BadInputError("the HTML is nested too deeply for its size: send it as text instead")
         self._boundary(tag, 1)
         if tag in BLOCKS:
             self._next_style = attributes.get("class", "") if attributes else ""

@@ -10,8 +10,8 @@ from jobs.reading.blocks import Block
 from jobs.reading.boxes import line_boxes
 from jobs.reading.markers import ROW_NUMBER, is_bullet, numbers, starts_item
 from jobs.reading.outline import RUN_IN_LEVEL, TABLE_LEVEL, Headings, LeadIns, level_by_looks
-from jobs.reading.pieces import Piece, cut
-from jobs.reading.words import could_be_title, holds, is_open, last_mark
+from jobs.reading.pieces import Piece, cut, is_run_in_title
+from jobs.reading.words import MAX_TITLE_LENGTH, could_be_title, holds, last_mark
 from schemas.papers import Cell, Clause, Form
 from schemas.results import Span
 
@@ -41,9 +41,11 @@ def _with_true_level(before: Block, block: Block, after: Block) -> Block:
         says_something = last_mark(block.text) == "." and (holds("duties", block.text) or ". " in block.text)
         return replace(block, heading=0) if says_something or len(block.text) > MAX_HEADING_LENGTH else block
     number = numbers(block.marker)
-    if not number or block.cell or not could_be_title(block.text):
+    if not number or block.cell or not (could_be_title(block.text) or is_run_in_title(block.text)):
         return block
-    is_listed = len(numbers(before.marker)) == len(number) and not before.heading and is_open(before.text)
+    is_listed = (
+        len(numbers(before.marker)) == len(number) and not before.heading and len(before.text) < MAX_TITLE_LENGTH
+    )
     has_body = bool(after.text) and not (after.heading or numbers(after.marker))
     if numbers(after.marker)[:-1] == number or (has_body and not is_listed and last_mark(before.text) != ":"):
         return replace(block, heading=level_by_looks(block.marker))
@@ -52,8 +54,17 @@ def _with_true_level(before: Block, block: Block, after: Block) -> Block:
 
 class _Table(NamedTuple):
     lead_in: str | None
+    left_column: int
     row: int = 0
     number: str | None = None
+
+
+class _Standing(NamedTuple):
+    """What the sentences of one paragraph or item share."""
+
+    form: Form
+    number: str | None
+    lead_in: str | None
 
 
 class _Reader:
@@ -64,24 +75,24 @@ class _Reader:
         self._lead_ins = LeadIns()
         self._tables: dict[int, _Table] = {}
         self._paragraph = -1
-        self._number: str | None = None
-        self._lead_in: str | None = None
-        self._form = Form.SENTENCE
 
     def read(self, start: int, block: Block) -> Iterator[Clause]:
         is_row_number = self._move_to(block)
         self._previous = block
         if is_row_number or not block.text:
             return
-        row_number = self._tables[block.cell.table].number if block.cell else None
         whole = [Piece(Span(0, len(block.text)), is_title=True)]
+        standing = paragraph = _Standing(Form.SENTENCE, None, None)
         for position, piece in enumerate(whole if block.heading else cut(block.text, bool(block.marker))):
             words = piece.span.of(block.text)
             if piece.marker or not position:
-                self._begin(block, piece, words, row_number)
+                standing = self._begin(block, piece, words)
+                paragraph = paragraph if piece.inline else standing
+            elif not piece.inline:
+                standing = paragraph
             if any(map(str.isalnum, words)):
-                yield self._clause(start, block, piece, row_number)
-                self._lead_ins.last = "" if piece.is_title and last_mark(words) != ":" else " ".join(words.split())
+                yield self._clause(start, block, piece, standing)
+                self._lead_ins.follow(words, piece.is_title)
 
     def _move_to(self, block: Block) -> bool:
         """Says whether the block is only the number of its row."""
@@ -95,9 +106,12 @@ class _Reader:
             return False
         if cell.table not in self._tables:
             self._headings.close(TABLE_LEVEL if block.sheet else RUN_IN_LEVEL)
-            self._tables[cell.table] = _Table(self._lead_ins.last or None)
+            is_introduced = not (before and before.heading)
+            self._tables[cell.table] = _Table(self._lead_ins.last if is_introduced else None, cell.column)
         if not (before and _is_running_text(before, cell)):
-            is_value = before and before[:2] == cell[:2] and last_mark(self._lead_ins.last) == ":"
+            is_value = (
+                before and before[:2] == cell[:2] and last_mark(self._lead_ins.last) == ":" != last_mark(block.text)
+            )
             self._lead_ins = LeadIns(self._lead_ins.last if is_value else self._tables[cell.table].lead_in)
         return self._enter_row(block, cell)
 
@@ -106,42 +120,45 @@ class _Reader:
         if table.row == cell.row:
             return False
         number = block.text if ROW_NUMBER.fullmatch(block.text) else None if block.text else block.marker
-        self._tables[cell.table] = _Table(table.lead_in, cell.row, _name(number))
+        number = number if cell.column <= table.left_column + 1 else None
+        self._tables[cell.table] = table._replace(row=cell.row, number=_name(number))
         return number is not None
 
-    def _begin(self, block: Block, piece: Piece, words: str, row_number: str | None) -> None:
+    def _begin(self, block: Block, piece: Piece, words: str) -> _Standing:
         """A paragraph starts with each block, and at each marker inside one."""
         marker = piece.marker or block.marker
-        self._paragraph += not piece.inline
-        self._number = _name(marker)
-        if marker and not piece.inline:
-            self._headings.close(RUN_IN_LEVEL)
-        if block.heading:
-            self._headings.open(block.heading, marker or row_number, words)
-            self._lead_ins = LeadIns()
-        elif piece.is_title:
-            level = level_by_looks(marker) if numbers(marker) and not block.cell else RUN_IN_LEVEL
-            self._headings.open(level, marker, words.removesuffix("."))
-        elif len(numbers(marker)) > 1 and not block.cell:
-            self._headings.pass_number(numbers(marker))
+        row_number = self._tables[block.cell.table].number if block.cell else None
+        number = " ".join(filter(None, (row_number, _name(marker)))) or None
+        if not piece.inline:
+            self._paragraph += 1
+            self._follow_outline(block, piece, marker or (row_number if block.heading else None), words)
         is_item = starts_item(marker) if marker else block.item > 0
-        if is_item and not (piece.is_title and numbers(marker)):
-            self._form, self._lead_in = Form.ITEM, self._lead_ins.of_item(words, marker, block.item or 1)
-        else:
-            self._form, self._lead_in = Form.SENTENCE, self._lead_ins.of_paragraph(words)
+        if is_item and not block.heading and not (piece.is_title and numbers(marker)):
+            return _Standing(Form.ITEM, number, self._lead_ins.of_item(words, marker, block.item or 1))
+        return _Standing(Form.SENTENCE, number, self._lead_ins.of_paragraph(words))
 
-    def _clause(self, start: int, block: Block, piece: Piece, row_number: str | None) -> Clause:
+    def _follow_outline(self, block: Block, piece: Piece, marker: str | None, words: str) -> None:
+        is_numbered = bool(numbers(marker)) and not block.cell
+        if marker:
+            self._headings.close(RUN_IN_LEVEL)
+        if piece.is_title:
+            level = block.heading or (level_by_looks(marker) if is_numbered else RUN_IN_LEVEL)
+            self._headings.open(level, marker, words.removesuffix("."))
+        elif is_numbered and not starts_item(marker):
+            self._headings.pass_number(numbers(marker))
+
+    def _clause(self, start: int, block: Block, piece: Piece, standing: _Standing) -> Clause:
         span = Span(start + piece.span.start, start + piece.span.end)
         boxes = line_boxes(block.words, piece.span) if block.words else ()
         return Clause(
             span,
             span.of(self._text),
-            Form.HEADING if piece.is_title else self._form,
+            Form.HEADING if piece.is_title else standing.form,
             self._paragraph,
             page=boxes[0].page if boxes else block.page,
             section=self._headings.path[:-1] if piece.is_title else self._headings.path,
-            number=" ".join(filter(None, (row_number, self._number))) or None,
-            lead_in=None if piece.is_title else self._lead_in,
+            number=standing.number,
+            lead_in=None if piece.is_title else standing.lead_in or None,
             cell=block.cell,
             boxes=boxes,
         )

@@ -46,9 +46,9 @@ DAMAGE = (
 )
 FIB_FLAGS, FIB_ENCRYPTED = 11, 1
 
-ENCRYPTED = "the file is encrypted: save a copy without its password"
-UNSUPPORTED = "the format is not supported: save the file as PDF, DOCX, XLSX, HTML or text"
-DAMAGED = "the file is damaged: fetch it again, or open it and save a new copy"
+ENCRYPTED = "is encrypted: save a copy without its password"
+UNSUPPORTED = "has a format that is not supported: save the file as PDF, DOCX, XLSX, HTML or text"
+DAMAGED = "is damaged: fetch it again, or open it and save a new copy"
 
 
 def read_file(path: Path, name: str, cache: Path) -> Paper:
@@ -57,7 +57,7 @@ def read_file(path: Path, name: str, cache: Path) -> Paper:
         head = file.read(HEAD_BYTES)
     paper = _reader_for(path, head, PurePath(name).suffix.lower(), cache)
     if not paper.text and not paper.gaps:
-        raise BadInputError("the file is empty: fetch it again, or leave it out")
+        raise BadInputError("is empty: fetch it again, or leave it out")
     return paper
 
 
@@ -69,7 +69,7 @@ def _reader_for(path: Path, head: bytes, suffix: str, cache: Path) -> Paper:
     if head.startswith(b"{\\rtf"):
         return _read_converted(path, "rtf")
     if head.startswith(PICTURES):
-        raise BadInputError("the file is a picture: save it as a PDF, whose scanned pages are read")
+        raise BadInputError("is a picture: save it as a PDF, whose scanned pages are read")
     if PDF.search(head[: 1024 if suffix == ".pdf" else 16]):
         return assemble(pdf.read(path, cache))
     return _read_characters(path.read_bytes(), suffix)
@@ -134,4 +134,4 @@ def _read_characters(raw: bytes, suffix: str) -> Paper:
     try:
         return assemble(read_csv(text)) if suffix in (".csv", ".tsv") else read_text(text)
     except csv.Error as error:
-        raise BadInputError(f"the file is not valid CSV ({error}): save it as XLSX") from None
+        raise BadInputError(f"is not valid CSV ({error}): save it as XLSX") from None

@@ -10,18 +10,6 @@ from jobs.reading.words import continues, could_be_title, ends_with, is_open
 from jobs.sentences import trimmed
 from schemas.results import Span
 
-FURNITURE = re.compile(
-    r"""^[^\S\n]*+(?:
-        [-–]\ ?(?:\d{1,4}|[ivx]{1,5})\ ?[-–]
-      | (?:page|sida|side|sid\.)\ \d{1,4}(?:\ ?(?:of|av|af|/)\ ?\d{1,4}|\ ?\(\d{1,4}\))?
-      | \d{1,4}\ ?\(\d{1,4}\)
-      | <page>(?:\ +\d{1,4})?
-      | [-=_*~|:+][-=_*~|:+\ ]{2,}+
-    )[^\S\n]*+$
-    | (?<=\n\n)[^\S\n]*+\d{1,3}[^\S\n]*+(?=\n\n|\Z)
-    | ^>+(?=\ )""",
-    re.VERBOSE | re.MULTILINE | re.IGNORECASE,
-)
 LINE = re.compile(r"[^\n]+")
 UNDERLINE = re.compile(r"[^\S\n]*+\n[ |:]*+[-=]{3}")
 BARE_MARKER = re.compile(r"\d\d?(?:\.\d\d?)+\.?|\d\d?\.|\(?\w{1,3}\)|[•▪●·]")
@@ -39,12 +27,8 @@ class Line(NamedTuple):
     cells: list[str]
 
 
-def without_furniture(text: str) -> str:
-    """Page numbers and rules turn into spaces, so that offsets stay as they are."""
-    return FURNITURE.sub(lambda found: " " * len(found[0]), text)
-
-
 def find_paragraphs(text: str, body: str) -> Iterator[Line]:
+    """`body` is the text without its furniture."""
     lines = list(_lines(text, body))
     width = _wrapping_width(lines)
     if not lines:

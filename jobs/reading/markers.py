@@ -12,6 +12,7 @@ NAMED = "Section|SECTION|Article|ARTICLE|Artikel|Artikkel|Clause|Kapitel|Kapitte
 MONTHS = "jan|feb|mar[cst]|apr|ma[ijy]\\b|ju[nl][iey]|aug|sep|o[ck]t|nov|de[cs]emb"
 # Without a stop or bracket, a number before a lower-case word is an amount (2.5 million), and so is one before a unit.
 CAPITAL = r"(?!(?:[MK]?(?:SEK|NOK|DKK|EUR|USD|GBP)|[KMGT]B|[MG]bit|[MG]Hz)\b)[\"“”«(\[]?[A-ZÅÄÖÆØÉÜ]"
+GLUED = r"[A-ZÅÄÖÆØ](?:[a-zåäöæø]{2}|[A-ZÅÄÖÆØ]{4})"  # a word with no space before it
 
 MARKER = re.compile(
     rf"""\s*+(
@@ -20,9 +21,9 @@ MARKER = re.compile(
       | o(?=\s+{CAPITAL}|\t|\s\s)
       | \({LABEL}\)(?=\s|{CAPITAL})
       | (?:{LABEL}|{DOTTED})\.?\)(?=\s|{CAPITAL})
-      | (?:{DOTTED})(?:\.(?=\s)|\.?(?=\t|\s+{CAPITAL}))
-      | \d{{1,3}}\.(?=\s++(?!(?:{MONTHS}))|[A-ZÅÄÖÆØ][a-zåäöæø])
-      | (?:[a-z]|{ROMAN})\.(?=\s++(?![a-z]{{1,2}}\.))
+      | (?:{DOTTED})(?:\.(?=\s)|\.?(?=\t|\s+{CAPITAL}|{GLUED}))
+      | \d{{1,3}}\.(?=\s++(?!(?:{MONTHS}))|{GLUED})
+      | (?:[a-z]|{ROMAN})\.(?=\s++(?![a-z]{{1,2}}\.)|{GLUED})
       | (?:[A-Z]|(?i:{ROMAN}))\.(?=\s+{CAPITAL}(?!\.))
       | (?:§\s?\d{{1,3}}(?:\.\d{{1,2}})*\.?|\d{{1,3}}\s?§)(?=\s+{CAPITAL})
       | \d{{1,2}}(?=\t)
@@ -31,7 +32,8 @@ MARKER = re.compile(
     re.VERBOSE,
 )
 ROW_NUMBER = re.compile(
-    r"(?:(?:[A-ZÅÄÖÆØ]{1,5}|Krav|Req|Nr|Pkt)[-. ]{0,2}|#)?\d{1,3}(?:[.-]\d{1,3}){0,6}[a-z]?[.):]?|\(?[a-zA-Z][.)]"
+    r"(?:[A-ZÅÄÖÆØ]{1,5}[-.]?|(?:[A-Z]|(?i:krav|req|nr|pkt))\.? |#)?"
+    r"\d{1,3}(?:[.-]\d{1,3}){0,6}[a-z]?[.):]?|\(?[a-zA-Z][.)]"
 )
 DIGITS = re.compile(r"\d{1,9}")
 ROMAN_ONES = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from jobs.reading.markers import is_bullet, numbers
-from jobs.reading.words import holds, is_open, last_mark
+from jobs.reading.words import FIGURE, WORD, holds, is_open, last_mark
 
 # Levels 1 to 9 are a file's own headings. Those that are only known by their looks rank below them.
 NUMBERED_LEVEL = 10
@@ -12,6 +12,7 @@ UNNUMBERED_LEVEL = 20
 TABLE_LEVEL = 30
 RUN_IN_LEVEL = 50
 MAX_LIST_DEPTH = 9
+MAX_WORDS_IN_VALUE = 3
 LABEL = re.compile(r"\w+")
 
 
@@ -64,15 +65,26 @@ class LeadIns:
     """Follows a run of paragraphs and items. `above` leads in to those that have nothing nearer."""
 
     def __init__(self, above: str | None = None) -> None:
-        self.last = ""  # the latest clause
+        self.last = ""  # the latest clause, unless it is a heading
+        self._title = ""
         self._above = above
         self._lists: list[_List] = []
         self._after_colon: str | None = None
 
+    def follow(self, text: str, is_title: bool) -> None:
+        text = " ".join(text.split())
+        self._after_colon = None if is_title else self._after_colon
+        self._title, self.last = (text, "") if is_title and last_mark(text) != ":" else ("", text)
+
     def of_paragraph(self, text: str) -> str | None:
-        """What follows a colon continues it, and so do further lines that are no sentences of their own."""
+        """What follows a colon continues it, and so do further lines that are no sentences of their own.
+
+        A bare date or amount continues its heading.
+        """
         if last_mark(self.last) == ":":
             self._after_colon = self.last
+        elif self._title and FIGURE.search(text) and len(WORD.findall(text)) <= MAX_WORDS_IN_VALUE:
+            self._after_colon = self._title
         elif self._lists or not (text[:1].islower() or (is_open(self.last) and is_open(text))):
             self._after_colon = None
         self._lists.clear()
@@ -92,7 +104,7 @@ class LeadIns:
         outer = self._lists[-1].lead_in if self._lists else None
         depends = text[:1].islower() or is_bullet(marker or "")
         if depends or last_mark(self.last) != "." or holds("pointers", self.last):
-            return " ".join(filter(None, (outer, self.last))) or None
+            return " ".join(filter(None, (outer, self.last or self._title * text[:1].islower()))) or None
         return outer
 
     def _shape(self, marker: str, label: str) -> str:

@@ -27,6 +27,7 @@ class Paragraph(NamedTuple):
             heading = self._level(marker, text, position) if titles else 0
             if heading and not marker:
                 marker, text = _split_chapter(text)
+                heading = self._level(marker, text, position)
             item = 0 if heading else self.item or int(starts_item(marker))
             if text or marker:
                 yield Block(text, marker, heading, item, self.page, cell)

@@ -15,7 +15,7 @@ MAX_CLAUSE_LENGTH = 1400  # letters and digits
 SERIES = {
     counted(1, form): [counted(n, form) for n in range(1, 100)] for form in ("lowerLetter", "lowerRoman", "decimal")
 }
-LABEL = re.compile(r"(?<=[\s:;])(?:\(?([a-zA-Z]|[ivx]{2,6}|\d\d?)\)|([a1A])\.(?<=:\s..))\s+(?=\S)")
+LABEL = re.compile(r"(?<=[\s:;])\(?([a-zA-Z]|[ivx]{2,6}|\d\d?)\)\s+(?=\S)")
 AFTER_SEMICOLON = re.compile(r";\s*(?:[\w/]{2,6}\s+)?$")
 PAUSES = [
     re.compile(pause) for pause in (r";\s", r"[:.]\s|,\s(?=provided|except|and|or|och|og|men)", r",\s", r"\s", ".")
@@ -36,16 +36,16 @@ def cut(text: str, is_marked: bool) -> Iterator[Piece]:
     for position, sentence in enumerate(sentences):
         marker, words = (None, sentence.of(text)) if is_marked and not position else split_marker(sentence.of(text))
         span = Span(sentence.end - len(words), sentence.end)
-        if (marker or (is_marked and not position)) and sentence is not sentences[-1] and _is_run_in_title(words):
+        if (marker or (is_marked and not position)) and sentence is not sentences[-1] and is_run_in_title(words):
             yield Piece(span, marker, is_title=True)
             continue
         for piece in _enumerated(text, Piece(span, marker)):
             first, *rest = _short_enough(text, piece.span)
             yield piece._replace(span=first)
-            yield from map(Piece, rest)
+            yield from (Piece(part, inline=piece.inline) for part in rest)
 
 
-def _is_run_in_title(words: str) -> bool:
+def is_run_in_title(words: str) -> bool:
     if not could_be_title(words.removesuffix(".")):
         return False
     return all(word[0].isupper() or len(word) < 3 or word in WORDS["joiners"] for word in WORD.findall(words))
@@ -62,7 +62,7 @@ def _enumerated(text: str, whole: Piece) -> Iterator[Piece]:
         yield whole._replace(span=opening)
     for label, end in zip(labels, ends[1:], strict=True):
         if span := trimmed(text, label.end(), end):
-            yield Piece(span, label[0].strip(), inline=True)
+            yield Piece(span, label[0].strip(), inline=len(labels) > 1)
 
 
 def _series(text: str, span: Span) -> list[re.Match[str]]:
@@ -70,7 +70,7 @@ def _series(text: str, span: Span) -> list[re.Match[str]]:
     found: list[re.Match[str]] = []
     series: list[str] = []
     for label in LABEL.finditer(text, *span):
-        name, before = (label[1] or label[2]).lower(), _before(text, label)
+        name, before = label[1].lower(), _before(text, label)
         if ends_with("references", before):
             continue
         if len(found) < 2 and name in SERIES and (not found or before.endswith(":") > _opens_list(text, found[0])):

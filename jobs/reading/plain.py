@@ -11,8 +11,9 @@ from more_itertools import stagger
 from jobs.cleaning.characters import storable
 from jobs.reading.blocks import Block
 from jobs.reading.clauses import Placed, find_clauses
+from jobs.reading.furniture import without_furniture
 from jobs.reading.limits import MAX_CHARACTERS, refuse_above
-from jobs.reading.lines import Line, find_paragraphs, without_furniture
+from jobs.reading.lines import Line, find_paragraphs
 from jobs.reading.markers import split_marker, starts_item
 from jobs.reading.paragraphs import Paragraph
 from jobs.reading.tables import Row, Slot, read_table
@@ -29,12 +30,12 @@ def read_text(text: str) -> Paper:
     pages = [storable(page) for page in text.rstrip().split("\f")]
     whole = "\n".join(pages)
     stored = whole.strip()
-    body = without_furniture(stored)
+    starts = list(accumulate((len(page) + 1 for page in pages), initial=len(whole.lstrip()) - len(whole)))
+    body = without_furniture(stored, starts)
     flat = body.replace("\n", " ")
     clauses = find_clauses(stored, _placed(flat, _blocks(flat, find_paragraphs(stored, body))))
     if len(pages) == 1:
         return Paper(stored, clauses)
-    starts = list(accumulate((len(page) + 1 for page in pages), initial=len(whole.lstrip()) - len(whole)))
     return Paper(stored, [replace(c, page=bisect_right(starts, c.span.start)) for c in clauses], len(pages))
 
 

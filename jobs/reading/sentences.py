@@ -19,11 +19,14 @@ BREAK = re.compile(
     rf"""(?P<stop>[.!?…])[{re.escape(CLOSERS)}*]{{0,4}}+(?:\[\w{{1,4}}\]|[⁰¹²³⁴-⁹]{{1,3}})?\s++
     | [。！？]
     | \.(?<=[a-zåäöæø]{{4}}\.)(?=[A-ZÅÄÖÆØ][a-zåäöæø]+\s)  # the space was forgotten
+    | [:;]\s++(?:(?:and|or|och|og|eller)\s++)?(?=(?:[A-Za-z]|[ivx]{{2,4}}|\d\d?)\.\s*[A-Z][a-z]+\s+[\w/])  # a list
+    | ;\s++(?=(?:{"|".join(sorted(word.title() for word in STARTERS))})\s[a-zåäöæø])
     | \s(?=[•▪●➢]\s*\w)
     | (?P<title>\s)(?<=[A-Z]{{3}}\s)\s*+(?=\d\d?\.\d\d?\.?\s+[A-Z])  # 12. INSURANCE 12.1 Cover""",
     re.VERBOSE,
 )
 SHORT_BRACKETS = re.compile(r"\([^()]{1,200}[^().!?]\)")
+LAST_OF_LETTERS = re.compile(r"\b[A-Z],? (?:and|or|och|og|eller)$")
 MONTH = re.compile(MONTHS, re.IGNORECASE)
 ONLY_MARKER = re.compile(r"\s*+(?:[A-Z][A-Za-z]{5,7} |§ ?)?(?:[\d.]{1,12}|[A-Za-z]|[ivxIVX]{1,5})")
 
@@ -61,7 +64,7 @@ def _is_end(before: str, stop: re.Match[str]) -> bool:
 
 def _after_abbreviation(earlier: str, word: str, following: str, after: str) -> bool | None:
     """Whether a sentence ends with this abbreviation or initial, and None if the word is neither."""
-    if len(word) == 1 and ends_with("references", earlier):
+    if len(word) == 1 and (ends_with("references", earlier) or LAST_OF_LETTERS.search(earlier)):
         return None
     if word.lower() in CLOSING and word != word.upper():
         return after[:1].isupper()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from jobs.cleaning.characters import plain_lines
-from jobs.cleaning.markup import BLOCKS, CELLS, RAISED, ROWS, TOO_DEEP, UNSEEN, depth_limit, parse
+from jobs.cleaning.markup import BLOCKS, CELLS, RAISED, ROWS, UNSEEN, depth_limit, parse
 from jobs.reading.assembly import assemble
 from jobs.reading.markers import counted
 from jobs.reading.package import is_sizeable
@@ -78,7 +78,7 @@ class _Page:
 
     def start(self, tag: str, attributes: Attributes) -> None:
         if len(self._bold) > self._max_depth or len(self._tables) > MAX_TABLE_DEPTH:
-            raise BadInputError(TOO_DEEP)
+            raise BadInputError("is nested too deeply: save the page as PDF or text")
         self._bold.append(self._bold[-1] or tag in BOLD_TAGS or bool(BOLD_STYLE.search(attributes.get("style", ""))))
         self._boundary(tag, 1)
         if tag in ("ul", "ol"):

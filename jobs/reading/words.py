@@ -10,6 +10,7 @@ WORD_LISTS = files("jobs.reading").joinpath("words.toml").read_text("utf-8")
 WORDS = {kind: frozenset(words.split()) for kind, words in tomllib.loads(WORD_LISTS).items()}
 WORD = re.compile(r"[^\W\d_]+")
 FIGURE = re.compile(r"\d{4}-\d\d|\d[./]\d\d?[./]\d{4}|\d[ ,.]\d{3}\b|\d ?%|[:$€] ?\d")
+LEADER = "...."  # to a page number in a table of contents, or a blank to fill in
 MAX_TITLE_LENGTH = 100
 
 
@@ -33,7 +34,7 @@ def could_be_title(text: str) -> bool:
     """Strict, since a requirement that passes for a heading is a requirement missed."""
     if len(text) > MAX_TITLE_LENGTH or text[:1].islower() or last_mark(text) in ".!?:;,。":
         return False
-    return bool(WORD.search(text)) and not (holds("duties", text) or FIGURE.search(text))
+    return bool(WORD.search(text)) and not (holds("duties", text) or FIGURE.search(text) or LEADER in text)
 
 
 def continues(begun: str, before: str, line: str) -> bool:

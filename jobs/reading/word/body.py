@@ -21,10 +21,13 @@ SYMBOLS = {"F0A8": "☐", "F06F": "☐", "F0A3": "☐", "F0FE": "☒", "F0FD": "
 SKIPPED = {W + tag for tag in ("del", "moveFrom", "pPr", "rPr", "sdtPr", "sdtEndPr", "instrText", "rt")}
 DRAWINGS = {W + "drawing", W + "pict", W + "object"}
 NOTES = {W + "footnoteReference": "footnote", W + "endnoteReference": "endnote"}
+CONTENTS_LINK = "PAGEREF _Toc"
 PAGE_BREAK = W + "lastRenderedPageBreak"
 SHAPE_SIZE = re.compile(r"\b(width|height):(\d{1,6}(?:\.\d+)?)(pt|in)")
-# A prompt of the buyer's own is a requirement, while Word's stock text says nothing.
-STOCK_PROMPT = re.compile(r"\W*(?:klicka|klikk?|click|välj|velg|vælg|choose|select)\b", re.IGNORECASE)
+# Word's own placeholder, which stays behind as ordinary text when a form is copied.
+STOCK_PROMPT = re.compile(
+    r"(?:Klicka|Klikk?|Click) (?:(?:eller|or) \w+ )?(?:här|her|here) (?:för att|for [åa]t?|to) [\w ]{1,25}\."
+)
 
 
 def read(package: Package, part: str) -> Content:
@@ -60,6 +63,7 @@ class _Body:
             for note in package.linked_tree(part, f"{kind}s")
         }
         self._tables, self._note_numbers = count(1), count(1)
+        self._is_beside = False  # at the top of a cell, where a page break is that of the cell to its left
         self._run_on: _Draft | None = None
         self.page = 1 if b"lastRenderedPageBreak" in package.read(part) else None
 
@@ -79,7 +83,7 @@ class _Body:
         slots, column = [], 1 + whole(value(row, "trPr", "gridBefore"), 0)
         first_page = last_page = self.page
         for cell in _unwrapped(row, W + "tc"):
-            self.page = first_page
+            self.page, self._is_beside = first_page, bool(slots)
             span, parts = whole(value(cell, "tcPr", "gridSpan"), 1), list(self.parts(cell))
             is_merged_up = value(cell, "tcPr", "vMerge") not in (None, "restart")
             if not slots and parts and first_page and parts[0].page:  # a row that starts a page has only this mark
@@ -87,7 +91,7 @@ class _Body:
             slots.append(Slot(column, parts, span, is_merged_up=is_merged_up))
             column += span
             last_page = last_page and max(last_page, self.page or 0)
-        self.page = last_page
+        self.page, self._is_beside = last_page, False
         return Row(number, slots, value(row, "trPr", "tblHeader") not in (None, *OFF))
 
     def _paragraph(self, element: Element) -> Iterator[Part]:
@@ -102,7 +106,10 @@ class _Body:
             return
         text = plain_lines("".join(draft.texts))
         marker, level = (None, 0) if is_joined else self._numbering.next(style, value(properties, "pStyle"))
-        if not style.is_contents and (text or marker):
+        is_contents = style.is_contents or any(
+            CONTENTS_LINK in (code.text or "") for code in element.iter(W + "instrText")
+        )
+        if (text or marker) and not is_contents and not STOCK_PROMPT.fullmatch(text):
             yield Paragraph(text, marker, style.heading, level, draft.is_bold, draft.page)
         yield from draft.after
 
@@ -116,7 +123,7 @@ class _Body:
                 self._collect(element, draft, self._styles.is_bold(properties, draft.style))
             elif tag in SIGNS:
                 draft.texts.append(SIGNS[tag])
-            elif tag == PAGE_BREAK:
+            elif tag == PAGE_BREAK and not self._is_beside:
                 self.page = self.page and self.page + 1
             elif tag not in SKIPPED:
                 self._collect_other(element, draft, is_bold)
@@ -139,7 +146,7 @@ class _Body:
         draft.texts.append(text)
         if text.strip():
             draft.page = draft.page if draft.has_words else self.page
-            draft.has_words = True
+            draft.has_words, self._is_beside = True, False
             draft.is_bold &= is_bold or not any(map(str.isalpha, text))
 
     def _note(self, reference: Element, draft: _Draft) -> None:
@@ -179,11 +186,8 @@ def _unwrapped(elements: Iterable[Element], *tags: str) -> Iterator[Element]:
 
 
 def _is_left_out(element: Element) -> bool:
-    if element.tag != W + "sdt":
-        return element.tag in SKIPPED
-    if value(element, "sdtPr", "showingPlcHdr") in (None, *OFF):
-        return False
-    return bool(STOCK_PROMPT.match("".join(text.text or "" for text in element.iter(W + "t"))))
+    is_placeholder = element.tag == W + "sdt" and value(element, "sdtPr", "showingPlcHdr") not in (None, *OFF)
+    return is_placeholder or element.tag in SKIPPED
 
 
 def _size(drawing: Element) -> tuple[float, float]:
