@@ -15,7 +15,7 @@ from schemas.tenders import FileType, PackClause, Synthesis
 def synthesise(clauses: Sequence[PackClause], types: Mapping[str, FileType]) -> Synthesis:
     """`clauses` are all of a pack's, in file and reading order, and `types` is by file name."""
     exchanges = find_exchanges(clauses, types)
-    asked = {clause.id for exchange in exchanges for clause in exchange.question.clauses}
+    asked = {clause.id for exchange in exchanges for clause in (*exchange.question.clauses, *exchange.stamps)}
     buyers_own = [clause for clause in clauses if clause.id not in asked]
     statements = find_statements(buyers_own, exchanges)
     return Synthesis(

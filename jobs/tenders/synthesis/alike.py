@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from jobs.tenders.synthesis.references import REFERENCE
-from jobs.tenders.synthesis.statements import value_of
+from jobs.tenders.synthesis.statements import figures_of, value_of
 from jobs.tenders.synthesis.vocabulary import WORDS, stems
 from jobs.tenders.traits.figures import without
 from schemas.tenders import PackClause
@@ -35,7 +35,7 @@ def find_repeats(clauses: Sequence[PackClause]) -> list[list[str]]:
 
 def wording_of(clause: PackClause, *, with_figures: bool) -> Wording:
     """A few words mean little without their lead-in. Numbers that refer to other clauses differ from file to file."""
-    figures = (*clause.amounts, *clause.dates)
+    figures = figures_of(clause)
     text = without(clause.text, figures) if figures else clause.text
     words = stems(text)
     if len(words) <= FEWEST_WORDS and clause.lead_in:

@@ -2,32 +2,40 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
 from textwrap import shorten
 from typing import NamedTuple
 
 from more_itertools import map_reduce
 
 from jobs.tenders.synthesis.alike import group_alike, wording_of
-from jobs.tenders.synthesis.statements import Mention, Statement, note
+from jobs.tenders.synthesis.statements import DAY_LENGTH, Mention, Statement, figures_of, names_a_day, note
 from jobs.tenders.synthesis.subjects import lots_of, subjects_of
 from jobs.tenders.synthesis.vocabulary import REVISING
+from jobs.tenders.traits.dates import dates_in
 from jobs.tenders.traits.figures import without
 from schemas.tenders import Conflict, FileType, PackClause
 
 LONGEST_SUBJECT = 80
-DAY_LENGTH = len("2027-01-15")
 
 
 class Place(NamedTuple):
     clause: PackClause
     mention: Mention
 
+    @property
+    def size(self) -> Decimal | str | None:
+        return self.mention.value.size
+
+    def read_as(self, size: str | None) -> "Place":
+        return Place(self.clause, self.mention._replace(value=self.mention.value._replace(size=size)))
+
 
 def find_conflicts(statements: Sequence[Statement], types: Mapping[str, FileType]) -> list[Conflict]:
     conflicts, reported = [], set()
     for subject, places in (*_by_subject(statements), *_by_wording(statements)):
         for scale in map_reduce(places, lambda place: place.mention.value.scale).values():
-            differing = _differing([place for place in scale if _is_certain(place)], types)
+            differing = _differing(_as_days(scale) if scale[0].mention.value.measure == "date" else scale, types)
             if not reported.issuperset(keys := {(clause.id, mention.value.scale) for clause, mention in differing}):
                 reported |= keys
                 notes = (note(mention.figure.text, clause) for clause, mention in differing)
@@ -47,28 +55,37 @@ def _by_wording(statements: Sequence[Statement]) -> Iterator[tuple[str, list[Pla
     for group in group_alike([wording_of(statement.clause, with_figures=False) for statement in statements]):
         first = statements[group[0]].clause
         if first.file != statements[group[-1]].clause.file:
-            subject = shorten(without(first.text, (*first.amounts, *first.dates)), LONGEST_SUBJECT, placeholder="…")
-            for alike in map_reduce((statements[index] for index in group), lambda one: tuple(lots_of(one))).values():
+            subject = shorten(without(first.text, figures_of(first)), LONGEST_SUBJECT, placeholder="…")
+            for alike in map_reduce((statements[index] for index in group), lambda one: lots_of(one.clause)).values():
                 yield subject, [Place(one.clause, mention) for one in alike for mention in one.mentions]
 
 
-def _is_certain(place: Place) -> bool:
-    """A week, a month or a day with no year may well agree with any day."""
-    measure, _, size = place.mention.value
-    return measure != "date" or len(str(size)) >= DAY_LENGTH
+def _as_days(places: list[Place]) -> list[Place]:
+    """A date that gives no year or no time agrees with the others in that. A week or a month agrees with any."""
+    year = next((int(str(place.size)[:4]) for place in places if place.size), None)
+    dated = [place if place.size else _in_year(place, year) for place in places]
+    days = [place for place in dated if names_a_day(place.mention.value)]
+    timed = [(place.clause.file, str(place.size)) for place in days if "T" in str(place.size)]
+    times = {(within, size[:DAY_LENGTH]): size for file, size in timed for within in (file, "")}
+    return [
+        place.read_as(times.get((place.clause.file, size)) or times.get(("", size), size))
+        for place in days
+        if (size := str(place.size))
+    ]
+
+
+def _in_year(place: Place, year: int | None) -> Place:
+    """Read as English, a date whose day and month may change places stays open."""
+    return place.read_as(next((date.value for date in dates_in(place.mention.figure.text, "en", year)), None))
 
 
 def _differing(places: list[Place], types: Mapping[str, FileType]) -> list[Place]:
-    """None if the files agree. One may give only some of another's figures, but an amendment may add no new one."""
-    times = {
-        str(size)[:DAY_LENGTH]: size for size in (place.mention.value.size for place in places) if "T" in str(size)
-    }
-    sizes = [times.get(str(place.mention.value.size), place.mention.value.size) for place in places]
-    by_file = map_reduce(zip(places, sizes, strict=True), lambda pair: pair[0].clause.file, lambda pair: pair[1], set)
+    """Empty if the files agree. One may give only some of another's figures, but an amendment may add no new one."""
+    by_file = map_reduce(places, lambda place: place.clause.file, lambda place: place.size, set)
     originals = [stated for file, stated in by_file.items() if types.get(file) not in REVISING]
     fullest = max(originals or by_file.values(), key=len, default=set())
     if all(stated <= fullest for stated in by_file.values()):
         return []
     agreed = set.intersection(*by_file.values())
     unsettled = {file: stated - agreed or stated for file, stated in by_file.items()}
-    return [place for place, size in zip(places, sizes, strict=True) if size in unsettled[place.clause.file]]
+    return [place for place in places if place.size in unsettled[place.clause.file]]

@@ -1,38 +1,25 @@
 """Pairs the bidders' questions with the buyer's answers. What an amendment says unasked is an answer with no question."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter
 
-from more_itertools import map_reduce
-
-from jobs.tenders.synthesis.vocabulary import PATTERNS, REVISING, WORDS
+from jobs.tenders.synthesis.marks import Piece, cut_at_marks
+from jobs.tenders.synthesis.vocabulary import REVISING, WORDS
 from schemas.tenders import FileType, PackClause
 
 COLUMNS = WORDS.lexicon("columns")
-NUMBER = r"(?:nr\.? ?|no\.? ?|#)?(?P<number>\d{1,4}(?:\.\d{1,2})?)"
-MARK = re.compile(
-    rf"""(?:(?P<first>\d{{1,4}})[.)]?\ )?\b
-    (?:(?P<answer>{PATTERNS["answer"].replace(" ", "[ ]")})|(?P<notice>{PATTERNS["notice"].replace(" ", "[ ]")})
-      |{PATTERNS["question"].replace(" ", "[ ]")})
-    \ ?(?:{NUMBER.replace(" ", "[ ]").replace("#", "[#]")})?(?:\ \([^()]{{1,40}}\))?
-    (?P<stop>\ ?:|[.)](?!\w)|\ [-–]\ |\Z|(?(number)\ (?-i:(?=[A-ZÅÄÖÆØ]))|\ (?=\d{{4}}-|\d\d\.\d\d\.)))\s*""",
-    re.IGNORECASE | re.VERBOSE,
-)
-STAMP = re.compile(rf"(?:{PATTERNS['stamp']}\s*)++", re.IGNORECASE)
+ROLES = list(WORDS.lists("columns"))
 LONGEST_HEADING = 40
-LONGEST_SIGNATURE = 60
-OFTEN = 3
 
 
 @dataclass(slots=True)
-class Part:
+class Side:
+    """`pieces` are the clauses' words, less the marks."""
+
     clauses: list[PackClause] = field(default_factory=list)
     pieces: list[str] = field(default_factory=list)
-    _text: str | None = None
 
     def add(self, clause: PackClause, text: str) -> None:
         self.clauses.append(clause)
@@ -40,19 +27,18 @@ class Part:
 
     @property
     def text(self) -> str:
-        if self._text is None:
-            self._text = " ".join(filter(None, self.pieces))
-        return self._text
+        return " ".join(self.pieces)
 
 
 @dataclass(slots=True)
 class Exchange:
-    """`reference` is what a column or a heading beside it says that it is about."""
+    """`reference` is what a column or a heading says that it is about, and `stamps` who wrote it and when."""
 
     number: str | None = None
-    question: Part = field(default_factory=Part)
-    answer: Part = field(default_factory=Part)
+    question: Side = field(default_factory=Side)
+    answer: Side = field(default_factory=Side)
     reference: str = ""
+    stamps: list[PackClause] = field(default_factory=list)
 
 
 def find_exchanges(clauses: Sequence[PackClause], types: Mapping[str, FileType]) -> list[Exchange]:
@@ -66,11 +52,11 @@ def find_exchanges(clauses: Sequence[PackClause], types: Mapping[str, FileType])
 
 def _of_file(clauses: list[PackClause], type: FileType | None) -> list[Exchange]:
     in_tables, rest = _from_tables(clauses)
-    marked, rest = _from_marks(rest)
-    found = in_tables + marked
+    marked = _Marked(list(cut_at_marks(rest)))
+    found = in_tables + marked.exchanges
     if type == FileType.OTHER:
         return [exchange for exchange in found if "?" in exchange.question.text and exchange.answer.text]
-    return found + list(_from_paragraphs(rest, asks=not found))
+    return found + list(_from_paragraphs(marked.rest, asks=not found))
 
 
 def _from_tables(clauses: list[PackClause]) -> tuple[list[Exchange], list[PackClause]]:
@@ -92,7 +78,7 @@ def _from_tables(clauses: list[PackClause]) -> tuple[list[Exchange], list[PackCl
 def _roles(row: list[PackClause], headings: list[str | None]) -> dict[int, str]:
     """By column, if the headings name both sides."""
     roles = {
-        clause.cell.column: next(role for role in WORDS.tables["common"]["columns"] if role in named)
+        clause.cell.column: next(role for role in ROLES if role in named)
         for clause, heading in zip(row, headings, strict=True)
         if clause.cell and heading and len(heading) <= LONGEST_HEADING and not heading.endswith(("?", "."))
         if (named := COLUMNS.labels(heading))
@@ -101,63 +87,67 @@ def _roles(row: list[PackClause], headings: list[str | None]) -> dict[int, str]:
 
 
 def _from_row(row: list[PackClause], roles: Mapping[int, str]) -> Exchange:
-    cells = map_reduce(row, lambda clause: roles.get(clause.cell.column) if clause.cell else None)
-    question, answer, number, reference = (
-        _whole(cells.get(role, [])) for role in ("question", "answer", "number", "reference")
-    )
-    named = " ".join(f"{clause.cell and clause.cell.heading or ''} {clause.text}" for clause in reference.clauses)
-    return Exchange(number.text or row[0].number, question, answer, named)
+    exchange = Exchange(row[0].number)
+    for clause in row:
+        cell = clause.cell
+        match cell and roles.get(cell.column):
+            case "question":
+                exchange.question.add(clause, clause.text)
+            case "answer":
+                exchange.answer.add(clause, clause.text)
+            case "number":
+                exchange.number = clause.text.rstrip(".")
+            case "reference":
+                exchange.reference += f"{(cell and cell.heading) or '§'} {clause.text}\n"
+            case _:
+                exchange.stamps.append(clause)
+    return exchange
 
 
-def _whole(clauses: list[PackClause]) -> Part:
-    return Part(clauses, [clause.text for clause in clauses])
+class _Marked:
+    """The exchanges in text where words such as "Question 4:" open them, and the clauses outside those."""
+
+    def __init__(self, pieces: list[Piece]) -> None:
+        self.exchanges: list[Exchange] = []
+        self.rest: list[PackClause] = []
+        self._numbered: dict[str, Exchange] = {}
+        self._side: Side | None = None
+        self._heading = ""
+        self._marks_answers = any(piece.opens == "answer" for piece in pieces)
+        for piece in pieces:
+            self._turn(piece)
+            if self._side is None:
+                self.rest.append(piece.clause)
+            elif piece.text:
+                self._side.add(piece.clause, piece.text)
+            else:
+                self.exchanges[-1].stamps.append(piece.clause)
+
+    def _turn(self, piece: Piece) -> None:
+        """To the side that this piece belongs to."""
+        last = self.exchanges[-1] if self.exchanges else None
+        is_asking = last is not None and self._side is last.question
+        if last and piece.opens == "answer":
+            self._side = self._numbered.get(piece.number or "", last).answer
+        elif piece.opens and (piece.number or not is_asking or piece.opens == "notice"):
+            self._open(piece)
+        elif last and is_asking:
+            if not self._marks_answers and _follows_a_question(last.question, piece.clause):
+                self._side = last.answer
+        elif piece.clause.is_heading and (self._side is None or (piece.clause.number and self._side.pieces)):
+            self._side, self._heading = None, piece.text
+
+    def _open(self, piece: Piece) -> None:
+        exchange = Exchange(piece.number or (piece.clause.number or "").rstrip(".") or None, reference=self._heading)
+        self.exchanges.append(exchange)
+        if exchange.number:
+            self._numbered[exchange.number] = exchange
+        self._side = exchange.question if piece.opens == "question" else exchange.answer
 
 
-def _from_marks(clauses: list[PackClause]) -> tuple[list[Exchange], list[PackClause]]:
-    """Those in text where words such as "Question 4:" and "Answer:" open the parts, and the clauses outside them."""
-    exchanges: list[Exchange] = []
-    numbered: dict[str | None, Exchange] = {}
-    rest, part = [], None
-    for clause, mark, text in _pieces(clauses):
-        number = mark and (mark["number"] or mark["first"])
-        if mark and mark["answer"] and exchanges:
-            part = (numbered.get(number, exchanges[-1]) if number else exchanges[-1]).answer
-        elif mark and (number or not exchanges or part is not exchanges[-1].question):
-            exchanges.append(Exchange(number or clause.number, reference=clause.section.rpartition(" > ")[2]))
-            numbered[number] = exchanges[-1]
-            part = exchanges[-1].answer if mark["answer"] or mark["notice"] else exchanges[-1].question
-        elif clause.is_heading and clause.number and not mark:
-            part = None
-        if part is None:
-            rest.append(clause)
-        else:
-            part.add(clause, text)
-    return exchanges, rest
-
-
-def _pieces(clauses: list[PackClause]) -> Iterator[tuple[PackClause, re.Match[str] | None, str]]:
-    """Each clause cut at its marks, less the sender and time that a portal prints around every message."""
-    counts = Counter(clause.text for clause in clauses)
-    for clause in clauses:
-        text = clause.text
-        is_signature = counts[text] >= OFTEN and " " in text and len(text) <= LONGEST_SIGNATURE and text[-1].isupper()
-        marks = [mark for mark in MARK.finditer(text) if _opens_a_part(mark)]
-        ends = [*(mark.start() for mark in marks), len(text)]
-        if ends[0]:
-            yield clause, None, "" if is_signature else _unstamped(text[: ends[0]])
-        for mark, end in zip(marks, ends[1:], strict=True):
-            yield clause, mark, _unstamped(text[mark.end() : end])
-
-
-def _opens_a_part(mark: re.Match[str]) -> bool:
-    return not _unstamped(mark.string[: mark.start()]) or (
-        ":" in mark["stop"] and mark.string[mark.start() - 2] in ".?!"
-    )
-
-
-def _unstamped(text: str) -> str:
-    stamp = STAMP.match(text)
-    return text[stamp.end() if stamp else 0 :].strip()
+def _follows_a_question(question: Side, clause: PackClause) -> bool:
+    is_asked = question.pieces and question.pieces[-1].endswith("?")
+    return bool(is_asked) and clause.paragraph != question.clauses[-1].paragraph and not clause.text.endswith("?")
 
 
 def _from_paragraphs(clauses: list[PackClause], asks: bool) -> Iterator[Exchange]:
@@ -170,7 +160,7 @@ def _from_paragraphs(clauses: list[PackClause], asks: bool) -> Iterator[Exchange
             exchange = None
             continue
         if exchange is None or not _goes_on(exchange, first, is_question):
-            number = first.number if is_question else None
+            number = first.number.rstrip(".") if is_question and first.number else None
             yield (exchange := Exchange(number, reference=first.section.rpartition(" > ")[2]))
         for clause in paragraph:
             (exchange.question if is_question else exchange.answer).add(clause, clause.text)

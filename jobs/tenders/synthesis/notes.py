@@ -2,26 +2,29 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 
-from jobs.tenders.synthesis.statements import Mention, Statement, note
-from jobs.tenders.synthesis.vocabulary import PATTERNS, TOPICS
+from jobs.tenders.synthesis.statements import DAY_LENGTH, SUMS, Mention, Statement, names_a_day, note
+from jobs.tenders.synthesis.subjects import subjects_of
+from jobs.tenders.synthesis.vocabulary import PATTERNS
 from schemas.tenders import Date, Note, Phase
 
 TIMELY = frozenset({"due", "bid_deadline", "validity", "start", "term", "opening", "award", "event"})
-SUMS = ("money", "share")
+OF_BIDDING = frozenset({"bid", "bid_deadline", "question", "award", "request"})
 CITING = re.compile(rf"\b{PATTERNS['citing']}\W{{0,3}}\Z", re.IGNORECASE)
 CITED = re.compile(rf"\W{{0,3}}{PATTERNS['cited']}\b", re.IGNORECASE)
 NEAR = 60
+LONGEST_TENDERING = timedelta(days=120)
 
 
 def list_deadlines(statements: Sequence[Statement]) -> list[Note]:
     """By date. Then come the dates that name no certain day, and the bid's time limits that count from some event."""
+    opening = _earliest_day(statements)
     found = [
         (_order(mention), note(_shown(mention), statement.clause))
         for statement in statements
         for mention in statement.mentions
-        if _is_deadline(mention, statement)
+        if _is_deadline(mention, statement) and _order(mention) >= (0, opening)
     ]
     return list(dict.fromkeys(line for _, line in sorted(found, key=lambda pair: pair[0])))
 
@@ -37,8 +40,7 @@ def list_sums(statements: Sequence[Statement], topic: str) -> list[Note]:
 
 
 def _sum_topic(statement: Statement) -> str | None:
-    for text in (statement.clause.text, statement.label, statement.heading):
-        topics = TOPICS.labels(text)
+    for topics in statement.topics:
         if "insurance" in topics and "liability_cap" not in topics:
             return "insurance"
         if topics & {"penalty", "damages", "liability_cap"}:
@@ -46,17 +48,29 @@ def _sum_topic(statement: Statement) -> str | None:
     return None
 
 
+def _earliest_day(statements: Sequence[Statement]) -> str:
+    """What lies long before the deadline for bids is history. Empty if that deadline is not known."""
+    days = [
+        str(mention.value.size)[:DAY_LENGTH]
+        for statement in statements
+        if statement.clause.dates
+        for mention, subject in subjects_of(statement)
+        if subject.startswith("deadline for bids") and names_a_day(mention.value)
+    ]
+    return (date.fromisoformat(min(days)) - LONGEST_TENDERING).isoformat() if days else ""
+
+
 def _is_deadline(mention: Mention, statement: Statement) -> bool:
-    clause = statement.clause
+    clause, (own, label, heading, question) = statement.clause, statement.topics
     if mention.value.measure == "period":
-        topics = TOPICS.labels(clause.text) if clause.phase == Phase.BID and clause.found_by else frozenset()
-        return bool(topics & {"due", "validity"} and topics & {"bid", "bid_deadline", "question", "award", "request"})
+        binds_bidder = clause.found_by and clause.phase == Phase.BID and "certificate" not in own
+        return bool(binds_bidder and own & {"due", "validity"} and own & OF_BIDDING)
     if mention.value.measure != "date" or CITING.search(mention.before[-NEAR:]) or CITED.match(mention.after):
         return False
-    topics = TOPICS.labels(clause.text) | TOPICS.labels(statement.label)
     if statement.is_bare:
-        return bool(TIMELY & (topics | TOPICS.labels(statement.heading)))
-    return "past" not in topics and bool(clause.found_by or TIMELY & (topics | TOPICS.labels(statement.question)))
+        return bool(TIMELY & (own | label | heading))
+    is_sentence = mention.figure.text in clause.text or clause.text.endswith((":", "."))
+    return bool(TIMELY & (own | label | question) or (clause.found_by and is_sentence and "past" not in own))
 
 
 def _shown(mention: Mention) -> str:

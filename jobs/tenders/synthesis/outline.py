@@ -1,17 +1,18 @@
 """The pack's requirements by the numbers and titles that they stand under."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import IntEnum, auto
-from functools import cache, cached_property
-from itertools import groupby
+from enum import Enum, auto
+from functools import cached_property, lru_cache
+from itertools import chain, groupby, islice
 from operator import attrgetter
 
 from jobs.tenders.synthesis.references import PART, Reference, annex_of, plain_number
 from jobs.tenders.synthesis.vocabulary import PATTERNS, WORDS, stems
-from jobs.tenders.traits.lexicon import spaced
+from jobs.tenders.traits.lexicon import REMEMBERED_TEXTS, spaced
 from schemas.tenders import FileType, PackClause
 
 FILES = WORDS.lexicon("files")
@@ -20,11 +21,13 @@ NUMBERED = re.compile(
     re.IGNORECASE,
 )
 CLAUSES_COMPARED = 50
-MOST_FILES = 30
+MOST_FILES = 100
+TELLING_LENGTH = 9
+LONGEST_TITLE = 20
 
 
-class Bearer(IntEnum):
-    """What has a number. "Section 7" means the earliest of these that exists, and "requirement 7" the last."""
+class Bearer(Enum):
+    """What has a number. "Section 7" most likely means a heading, and "requirement 7" a row."""
 
     HEADING = auto()
     PARAGRAPH = auto()
@@ -35,6 +38,7 @@ class Bearer(IntEnum):
 class Part:
     file: str
     bearer: Bearer
+    annexes: frozenset[str]
     clauses: list[PackClause] = field(default_factory=list)
 
     @cached_property
@@ -42,23 +46,28 @@ class Part:
         return [clause.id for clause in self.clauses if clause.found_by]
 
     @cached_property
-    def words(self) -> frozenset[str]:
-        return stems(" ".join([self.clauses[0].section, *(clause.text for clause in self.clauses[:CLAUSES_COMPARED])]))
+    def names(self) -> frozenset[str]:
+        """The words of its file's name and of its chapter's title."""
+        return stems(f"{self.file.rpartition('/')[2]} {self.clauses[0].section.partition(' > ')[0]}")
+
+    def likeness(self, words: frozenset[str]) -> float:
+        """A long part shares some words with anything."""
+        return len(words & self._words) / math.log(len(self._words) + math.e)
 
     @cached_property
-    def annexes(self) -> set[str | None]:
-        """An annex is a file of its own, or a part of a larger one."""
-        return set(map(annex_of, [self.file.rpartition("/")[2], *self.clauses[0].section.split(" > ")]))
+    def _words(self) -> frozenset[str]:
+        return stems(" ".join([self.clauses[0].section, *(clause.text for clause in self.clauses[:CLAUSES_COMPARED])]))
 
 
 class Outline:
     def __init__(self, clauses: Sequence[PackClause], types: Mapping[str, FileType]) -> None:
         self._types = types
-        self._parts: dict[str, dict[tuple[str, Bearer, str | None], Part]] = defaultdict(dict)
-        self._name_words = cache(lambda file: stems(file.rpartition(".")[0]))
-        self._titles: dict[str, str | None] = {}
-        for (file, section), under in groupby(clauses, attrgetter("file", "section")):
-            self._add(file, section.split(" > "), list(under))
+        self._parts: dict[str, dict[tuple[str, Bearer, frozenset[str]], Part]] = defaultdict(dict)
+        for file, of_file in groupby(clauses, attrgetter("file")):
+            sections = [list(under) for _, under in groupby(of_file, attrgetter("section"))]
+            annex = annex_of(file.rpartition("/")[2]) or annex_of(sections[0][0].text[:LONGEST_TITLE])
+            for section in sections:
+                self._add(section, annex)
 
     def titled(self, title: str) -> list[str]:
         parts = self._parts.get(spaced(title), {})
@@ -66,64 +75,64 @@ class Outline:
 
     def numbered(self, reference: Reference, words: frozenset[str]) -> list[str]:
         """Of several parts with the number, the one in the file that is named, or else the one most like `words`."""
-        parts = list(self._parts.get(reference.number, {}).values())
-        if reference.annex and any(reference.annex in part.annexes for part in parts):
-            parts = [part for part in parts if reference.annex in part.annexes]
-        elif reference.annex:
-            parts = [part for part in parts if self._titles[part.file] == reference.annex] or [
-                part for part in parts if part.annexes == {None} and not self._titles[part.file]
-            ]
-        types, near = FILES.labels(reference.near), stems(reference.near)
+        parts = list(islice(self._parts.get(reference.number, {}).values(), MOST_FILES))
+        if reference.annex:
+            parts = [part for part in parts if reference.annex in part.annexes] or [p for p in parts if not p.annexes]
+        types = FILES.labels(reference.near)
+        near = {word for word in stems(reference.near) if len(word) >= TELLING_LENGTH}
+        meant = Bearer.ROW if reference.is_row else Bearer.HEADING
 
-        def fit(part: Part) -> tuple[object, ...]:
+        def fit(part: Part) -> tuple[float, ...]:
             type = self._types.get(part.file)
-            is_named = type in types or bool(near & self._name_words(part.file) & self._telling)
-            is_kind = (
-                part.bearer == Bearer.ROW
-                if reference.is_row
-                else part.bearer == Bearer.HEADING or "." in reference.number
-            )
-            shared = len(words & part.words) / len(part.words | {""}) ** 0.25
-            return is_named, is_kind, shared, type == FileType.TENDER_DOCUMENT, len(part.clauses)
+            is_meant = part.bearer == meant or ("." in reference.number and not reference.is_row)
+            named = len(near & part.names) + (type in types)
+            return is_meant, named, part.likeness(words), type == FileType.TENDER_DOCUMENT, len(part.clauses)
 
-        return max(parts[:MOST_FILES], key=fit).requirements if parts else []
+        return max(parts, key=fit).requirements if parts else []
 
-    @cached_property
-    def _telling(self) -> set[str]:
-        """The long words that only one file has in its name."""
-        words = [word for file in self._titles for word in self._name_words(file) if len(word) > 7]
-        return {word for word, same in groupby(sorted(words)) if len(list(same)) == 1}
-
-    def _add(self, file: str, headings: list[str], clauses: list[PackClause]) -> None:
-        if file not in self._titles:
-            self._titles[file] = annex_of(clauses[0].text[:40])
-        annex = next(filter(None, map(annex_of, headings)), None)
-        above = dict(name for heading in headings for name in _names_of_heading(heading))
-        for _, sentences in groupby(clauses, lambda clause: clause.cell[:2] if clause.cell else clause.paragraph):
+    def _add(self, section: list[PackClause], files_annex: str | None) -> None:
+        """An annex is a file of its own, or a part of a larger one."""
+        file, headings = section[0].file, section[0].section.split(" > ")
+        annexes = frozenset(filter(None, [files_annex, *map(_annex_of_heading, headings)]))
+        named = [(dict(chain.from_iterable(map(_names_of_heading, headings))), section)]
+        for _, sentences in groupby(section, lambda clause: clause.cell[:2] if clause.cell else clause.paragraph):
             unit = list(sentences)
-            own = {} if unit[0].is_heading else dict(_names_of_unit(unit))
-            for name, bearer in (own | above).items():
-                self._parts[name].setdefault((file, bearer, annex), Part(file, bearer)).clauses.extend(unit)
+            if not unit[0].is_heading and (own := _names_of_unit(unit[0])):
+                named.append(
+                    (
+                        {name: bearer for name, bearer in own if name not in named[0][0] or bearer != Bearer.HEADING},
+                        unit,
+                    )
+                )
+        for names, clauses in named:
+            for name, bearer in names.items():
+                if (key := (file, bearer, annexes)) not in self._parts[name]:
+                    self._parts[name][key] = Part(*key)
+                self._parts[name][key].clauses += clauses
 
 
-def _names_of_heading(heading: str) -> Iterator[tuple[str, Bearer]]:
-    match = NUMBERED.match(heading)
-    if match:
-        yield from _with_parents(plain_number(match["number"]), Bearer.ROW if match["row"] else Bearer.HEADING)
-    yield spaced(heading[match.end() if match else 0 :]), Bearer.HEADING
+@lru_cache(REMEMBERED_TEXTS)
+def _annex_of_heading(heading: str) -> str | None:
+    return annex_of(heading[:LONGEST_TITLE])
 
 
-def _names_of_unit(unit: list[PackClause]) -> Iterator[tuple[str, Bearer]]:
+@lru_cache(REMEMBERED_TEXTS)
+def _names_of_heading(heading: str) -> list[tuple[str, Bearer]]:
+    if not (match := NUMBERED.match(heading)):
+        return [(spaced(heading), Bearer.HEADING)]
+    return [*_with_parents(match, Bearer.HEADING), (spaced(heading[match.end() :]), Bearer.HEADING)]
+
+
+def _names_of_unit(first: PackClause) -> list[tuple[str, Bearer]]:
     """A row's or a paragraph's own number, also where it is typed as in "Requirement 12:"."""
-    first = unit[0]
     match = NUMBERED.match(first.number or "") or NUMBERED.match(first.text)
-    if match and (first.number or match["row"] or match.end() == len(first.text)):
-        yield from _with_parents(
-            plain_number(match["number"]), Bearer.ROW if match["row"] or first.cell else Bearer.PARAGRAPH
-        )
+    if match and (match.string is first.number or match["row"] or match.end() == len(first.text)):
+        return list(_with_parents(match, Bearer.ROW if first.cell else Bearer.PARAGRAPH))
+    return []
 
 
-def _with_parents(number: str, bearer: Bearer) -> Iterator[tuple[str, Bearer]]:
-    yield number, bearer
+def _with_parents(match: re.Match[str], bearer: Bearer) -> Iterator[tuple[str, Bearer]]:
+    number = plain_number(match["number"])
+    yield number, Bearer.ROW if match["row"] else bearer
     while number := number.rpartition(".")[0]:
         yield number, Bearer.HEADING

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from more_itertools import stagger
+
 from jobs.tenders.synthesis.vocabulary import PATTERNS
 
 PART = r"(?:[a-z]{1,2}[.-]?)?\d{1,3}(?:\.\d{1,3}){0,6}(?![.,]?\d|\w\w| ?%)"
@@ -12,7 +14,7 @@ REFERENCE = re.compile(
     rf"(?<!\w)(?:(?:(?P<row>{PATTERNS['row']})|{PATTERNS['part']})[.:]? ?(?:nr\.? |no\.? |#)?"
     rf"(?P<numbers>(?:{PART}|(?-i:[A-Z])\b)(?:(?:, ?| ?[-–&] ?| {PATTERNS['and']} ){PART}){{0,20}})"
     rf"|(?<![.\d])(?P<bare>(?:\d\d?(?:\.\d\d?){{2,5}}|(?-i:[A-Z])(?:\.\d\d?)+|(?<![^\n])\d\d?\.\d\d?)(?![.,]?\d))"
-    rf"|{PATTERNS['annex']}[ _]?(?:nr\.? )?0?(?P<annex>\d\d?[a-z]?|(?-i:[A-Z]))(?![^\W_]))",
+    rf"|{PATTERNS['page']} \d+|{PATTERNS['annex']}[ _]?(?:nr\.? )?0?(?P<annex>\d\d?[a-z]?|(?-i:[A-Z]))(?![^\W_]))",
     re.IGNORECASE,
 )
 QUOTATION = re.compile(r"[\"“”„«»]([^\"“”„«»]{3,2000})[\"“”«»]")
@@ -30,21 +32,17 @@ class Reference(NamedTuple):
     near: str
 
 
-def find_references(text: str) -> Iterator[Reference]:
-    """A number belongs to the annex in "3 of annex 2", and otherwise to the one that is named shortly before it."""
+def find_references(text: str) -> list[Reference]:
+    """A chapter is left out where a part of it is named too."""
     matches = list(REFERENCE.finditer(text))
-    for index, match in enumerate(matches):
-        if match["annex"]:
-            continue
-        annex = None
-        for other in matches[max(index - 1, 0) : index + 2]:
-            precedes = 0 <= match.start() - other.end() <= NEAR
-            if other["annex"] and (precedes or LINK.fullmatch(text, match.end(), other.start())):
-                annex = other["annex"].lower()
-        near = text[max(match.start() - NEAR, 0) : match.end() + NEAR]
-        numbers = match["numbers"] or match["bare"]
-        for number in NUMBER.findall(numbers) or [numbers]:
-            yield Reference(plain_number(number), bool(match["row"]), annex, near)
+    references = [
+        Reference(plain_number(number), bool(match["row"]), _annex(before, match, after), _near(match))
+        for before, match, after in stagger(matches, (-1, 0, 1), longest=True)
+        if match and (numbers := match["numbers"] or match["bare"]) and not _is_within(before, match)
+        for number in NUMBER.findall(numbers) or [numbers]
+    ]
+    chapters = {reference.number.partition(".")[0] for reference in references if "." in reference.number}
+    return [reference for reference in references if reference.is_row or reference.number not in chapters]
 
 
 def annex_of(name: str) -> str | None:
@@ -60,3 +58,20 @@ def plain_number(number: str) -> str:
 def quotations(text: str) -> Iterator[str]:
     for quotation in QUOTATION.findall(text):
         yield from SENTENCE_END.split(quotation)
+
+
+def _annex(before: re.Match[str] | None, match: re.Match[str], after: re.Match[str] | None) -> str | None:
+    """The one in "3 of annex 2", or else one that is named shortly before."""
+    if after and after["annex"] and LINK.fullmatch(match.string, match.end(), after.start()):
+        return after["annex"].lower()
+    return before["annex"].lower() if before and before["annex"] and match.start() - before.end() <= NEAR else None
+
+
+def _is_within(before: re.Match[str] | None, match: re.Match[str]) -> bool:
+    """The 2 of "section 4.1, paragraph 2" or "page 4, paragraph 2" is no clause's number."""
+    follows = before and not before["annex"] and match.start() - before.end() <= len(", ")
+    return bool(follows) and not match["row"] and "." not in match[0].rpartition(" ")[2]
+
+
+def _near(match: re.Match[str]) -> str:
+    return match.string[max(match.start() - NEAR, 0) : match.end() + NEAR]

@@ -1,11 +1,11 @@
 """The figures that the buyer states, each with the words around it and in a form that can be compared."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
 from jobs.tenders.synthesis.exchanges import Exchange
+from jobs.tenders.synthesis.vocabulary import TOPICS
 from jobs.tenders.traits.figures import is_bare
 from schemas.tenders import Amount, Date, Note, PackClause
 
@@ -20,6 +20,8 @@ SECONDS = {
     "month": 30 * DAY,
     "year": 360 * DAY,
 }
+DAY_LENGTH = len("2027-01-15")
+SUMS = ("money", "share")
 PARTS_IN_A_THOUSAND = {"percent": 10, "per mille": 1}
 
 
@@ -40,19 +42,20 @@ class Mention(NamedTuple):
     after: str
 
 
-@dataclass(frozen=True, slots=True)
-class Statement:
-    """`label` is the words that the clause continues, and `question` what it answers."""
+class Topics(NamedTuple):
+    """Those of a clause's words, of its lead-in or column, of its heading, and of the question that it answers."""
 
+    own: frozenset[str]
+    label: frozenset[str]
+    heading: frozenset[str]
+    question: frozenset[str]
+
+
+class Statement(NamedTuple):
     clause: PackClause
     mentions: list[Mention]
     is_bare: bool
-    label: str
-    question: str
-
-    @property
-    def heading(self) -> str:
-        return self.clause.section.rpartition(" > ")[2]
+    topics: Topics
 
 
 def note(value: str, clause: PackClause) -> Note:
@@ -60,15 +63,23 @@ def note(value: str, clause: PackClause) -> Note:
 
 
 def find_statements(clauses: Sequence[PackClause], exchanges: Sequence[Exchange]) -> list[Statement]:
-    questions = {clause.id: exchange.question.text for exchange in exchanges for clause in exchange.answer.clauses}
+    contexts = {}
+    for exchange in exchanges:
+        context = TOPICS.labels(exchange.question.text), _refused(exchange)
+        contexts |= {clause.id: context for clause in exchange.answer.clauses}
     statements: list[Statement] = []
-    for clause in clauses:
-        if figures := (*clause.amounts, *clause.dates):
-            bare = is_bare(clause.text, figures) and figures[0].text in clause.text
-            if not (bare and statements and _is_label_of(statements[-1].clause, clause)):
-                mentions = list(_mentions(clause.text, figures))
-                statements.append(Statement(clause, mentions, bare, clause.lead_in or "", questions.get(clause.id, "")))
+    for clause in filter(figures_of, clauses):
+        figures = figures_of(clause)
+        bare = is_bare(clause.text, figures) and figures[0].text in clause.text
+        if not (bare and statements and _is_label_of(statements[-1].clause, clause)):
+            asked, refused = contexts.get(clause.id, (frozenset(), set()))
+            mentions = [mention for mention in _mentions(clause.text, figures) if mention.value not in refused]
+            statements.append(Statement(clause, mentions, bare, _topics(clause, asked)))
     return statements
+
+
+def figures_of(clause: PackClause) -> tuple[Amount | Date, ...]:
+    return *clause.amounts, *clause.dates
 
 
 def value_of(figure: Amount | Date) -> Value:
@@ -84,11 +95,26 @@ def value_of(figure: Amount | Date) -> Value:
     return Value("page" if unit == "page" else "money", unit, size)
 
 
+def names_a_day(value: Value) -> bool:
+    """Not only a week or a month."""
+    return value.measure == "date" and len(str(value.size)) >= DAY_LENGTH
+
+
+def _refused(exchange: Exchange) -> set[Value]:
+    """An answer that says no may repeat the bidder's figure."""
+    proposed = {value_of(figure) for clause in exchange.question.clauses for figure in figures_of(clause)}
+    return proposed if proposed and "refusal" in TOPICS.labels(exchange.answer.text) else set()
+
+
+def _topics(clause: PackClause, asked: frozenset[str]) -> Topics:
+    label = TOPICS.labels(clause.lead_in or "") | TOPICS.labels((clause.cell and clause.cell.heading) or "")
+    return Topics(TOPICS.labels(clause.text), label, TOPICS.labels(clause.section.rpartition(" > ")[2]), asked)
+
+
 def _is_label_of(label: PackClause, value: PackClause) -> bool:
     """A label has its value's figures, and then speaks for both."""
-    carried = [figure.text for figure in (*label.amounts, *label.dates) if figure.text not in label.text]
-    own = (*value.amounts, *value.dates)[0].text
-    return label.file == value.file and any(own in text for text in carried)
+    carried = [figure.text for figure in figures_of(label) if figure.text not in label.text]
+    return label.file == value.file and any(figures_of(value)[0].text in text for text in carried)
 
 
 def _mentions(text: str, figures: Sequence[Amount | Date]) -> Iterator[Mention]:

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
-from jobs.tenders.synthesis.statements import Mention, Statement
+from jobs.tenders.synthesis.statements import SUMS, Mention, Statement
 from jobs.tenders.synthesis.vocabulary import PATTERNS, TOPICS, WORDS
+from jobs.tenders.traits.lexicon import REMEMBERED_TEXTS
+from schemas.tenders import PackClause
 
 BEFORE, AFTER = WORDS.lexicon("before"), WORDS.lexicon("after")
 LOT = re.compile(rf"\b{PATTERNS['lot']}[ _]?(\d+|[a-z])\b")
 NEAR = 60
-SUMS = ("money", "share")
+MOST_LOTS = 20
 
 
 class Rule(NamedTuple):
@@ -29,27 +33,35 @@ RULES = [Rule(**{"unless": [], "kinds": []} | rule) for rule in WORDS.tables["co
 
 
 def subjects_of(statement: Statement) -> Iterator[tuple[Mention, str]]:
-    """For those of its figures that have a known subject."""
-    own, label, heading, question = map(
-        TOPICS.labels, (statement.clause.text, statement.label, statement.heading, statement.question)
-    )
-    if statement.question and "refusal" in own:
-        return
+    """For those of its figures that have a known subject. The nearest words that name one decide."""
+    own, label, heading, question = statement.topics
     for mention in statement.mentions:
-        around = label | heading if statement.is_bare or mention.value.measure in SUMS else label
-        widening = (TOPICS.labels(mention.before), own, own | around, own | around | question)
-        fitting = (rule for topics in widening if topics for rule in RULES if rule.fits(mention.value.measure, topics))
-        if rule := next(fitting, None):
-            kinds = _kinds(rule, (*widening[:2], label | heading, question))
+        measure = mention.value.measure
+        before = TOPICS.labels(mention.before) if len(statement.mentions) > 1 else own
+        around = label | heading if statement.is_bare or measure in SUMS else label
+        widening = (before, own, own | around, own | around | question)
+        if rule := next(filter(None, (_rule_for(measure, topics) for topics in widening)), None):
+            kinds = _kinds(rule, (before, own, label | heading, question))
             near = BEFORE.labels(mention.before[-NEAR:]) | AFTER.labels(mention.after[:NEAR])
             if kinds or not rule.needs_kind:
-                yield mention, _named(rule, [*kinds, *sorted(near.intersection(rule.kinds)), *lots_of(statement)])
+                yield (
+                    mention,
+                    _named(rule, [*kinds, *sorted(near.intersection(rule.kinds)), *lots_of(statement.clause)]),
+                )
 
 
-def lots_of(statement: Statement) -> list[str]:
-    clause = statement.clause
-    place = f"{clause.text[:1000]} {statement.label[:1000]} {clause.section} {clause.file}".lower()
-    return [f"lot {lot}" for lot in sorted(set(LOT.findall(place)))]
+def lots_of(clause: PackClause) -> tuple[str, ...]:
+    return tuple(sorted(set(chain(*map(_lots, (clause.text, clause.lead_in or "", clause.section, clause.file))))))
+
+
+@lru_cache(REMEMBERED_TEXTS)
+def _lots(text: str) -> list[str]:
+    return [f"lot {lot}" for lot in LOT.findall(text.lower())][:MOST_LOTS]
+
+
+@lru_cache(REMEMBERED_TEXTS)
+def _rule_for(measure: str, topics: frozenset[str]) -> Rule | None:
+    return next((rule for rule in RULES if rule.fits(measure, topics)), None)
 
 
 def _kinds(rule: Rule, nearest_first: tuple[frozenset[str], ...]) -> list[str]:

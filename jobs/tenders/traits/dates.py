@@ -29,7 +29,8 @@ LONGEST_TIME = 70
 LEAP_YEAR = 2000
 
 
-def dates_in(text: str, code: str) -> tuple[Date, ...]:
+def dates_in(text: str, code: str, year: int | None = None) -> tuple[Date, ...]:
+    """`year` is that of the dates which give none."""
     folded = fold(text)
     if not (any(map(str.isdigit, set(folded))) and WORTH_READING.search(folded)):
         return ()
@@ -38,7 +39,7 @@ def dates_in(text: str, code: str) -> tuple[Date, ...]:
     for match, spelling in sorted(found, key=lambda pair: (pair[0].start(), -pair[0].end())):
         if match.start() >= taken and _is_meant_as_date(match, text):
             with suppress(ValueError):
-                day = _day(match, either_order=spelling == "slashed" and code == "en")
+                day = _day(match, year, either_order=spelling == "slashed" and code == "en")
                 start, taken, time = _with_time(match, taken)
                 dates.append(Date(text[start:taken], day and day + time))
     return tuple(dates)
@@ -49,10 +50,10 @@ def _is_meant_as_date(match: re.Match[str], text: str) -> bool:
     return not (is_verb and not match["year"]) and not names_a_part(match.string, match.start())
 
 
-def _day(match: re.Match[str], either_order: bool) -> str | None:
+def _day(match: re.Match[str], year: int | None, either_order: bool) -> str | None:
     """None where the year is missing or the order is open. Raises ValueError for a day that no calendar has."""
     parts = match.groupdict()
-    year = int(("20" + parts["year"])[-4:]) if parts.get("year") else None
+    year = int(("20" + parts["year"])[-4:]) if parts.get("year") else year
     if "week" in parts:
         date.fromisocalendar(year or LEAP_YEAR, int(parts["week"]), 1)
         return f"{year}-W{int(parts['week']):02}"

@@ -1,7 +1,7 @@
 """A clause's amounts and dates, also where it is only their label."""
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import dropwhile
 from typing import NamedTuple
 
 from jobs.tenders.traits.amounts import amounts_in
@@ -11,7 +11,8 @@ from jobs.tenders.traits.vocabulary import code_of
 from schemas.papers import Clause, Form
 from schemas.tenders import Amount, Date
 
-MOST_WORDS_BESIDE_A_VALUE = 4
+MOST_WORDS_BEFORE = 3
+MOST_WORDS_AFTER = 6
 LONGEST_LABEL = 80
 CELLS_AHEAD = 3
 
@@ -28,37 +29,43 @@ def figures_in(text: str, language: str) -> Figures:
 
 def figures_of(clauses: Sequence[Clause], language: str) -> Iterator[Figures]:
     own = [figures_in(clause.text, language) for clause in clauses]
-    for position, (clause, figures) in enumerate(zip(clauses, own, strict=True)):
-        ahead = [] if any(figures) else _where_its_value_may_stand(clause, clauses, position)
-        values = [at for at in ahead if is_bare(clauses[at].text, (*own[at].amounts, *own[at].dates))]
-        if values and clause.cell:  # the time of day may have a column of its own
-            yield figures_in(" ".join(clauses[at].text for at in ahead if at >= values[0]), language)
+    is_value = [is_bare(c.text, (*amounts, *dates)) for c, (amounts, dates) in zip(clauses, own, strict=True)]
+    for position, figures in enumerate(own):
+        ahead = [] if any(figures) else _where_its_value_may_stand(clauses, position)
+        if values := list(dropwhile(lambda at: not is_value[at], ahead)):
+            # The time of day may have a column of its own.
+            yield figures_in(
+                " ".join(clauses[at].text for at in values if at == values[0] or not any(own[at])), language
+            )
         else:
-            yield own[values[0]] if values else figures
+            yield figures
 
 
 def is_bare(text: str, figures: Sequence[Amount | Date]) -> bool:
-    """Whether it has figures and says hardly more."""
-    if not figures or len(text) > LONGEST_LABEL:
+    """Whether it has figures, no label of its own, and hardly more."""
+    if not figures or len(text) > LONGEST_LABEL or ": " in text:
         return False
-    return len(WORD.findall(without(text, figures))) <= MOST_WORDS_BESIDE_A_VALUE
+    before, _, after = without(text, figures).partition("…")
+    return len(WORD.findall(before)) <= MOST_WORDS_BEFORE and len(WORD.findall(after)) <= MOST_WORDS_AFTER
 
 
 def without(text: str, figures: Sequence[Amount | Date]) -> str:
-    """Each kind of figure is in the text's order, so each is cut in one pass."""
+    """The text with … for each figure. Each kind is in the text's order, so it is cut in one pass."""
     for kind in (Amount, Date):
         pieces, start = [], 0
         for figure in figures:
             if isinstance(figure, kind) and (at := text.find(figure.text, start)) >= 0:
                 pieces.append(text[start:at])
                 start = at + len(figure.text)
-        text = " ".join([*pieces, text[start:]])
+        text = "…".join([*pieces, text[start:]])
     return text
 
 
-def _where_its_value_may_stand(clause: Clause, clauses: Sequence[Clause], position: int) -> list[int]:
+def _where_its_value_may_stand(clauses: Sequence[Clause], position: int) -> list[int]:
+    """The next cells of its row, or else the next line."""
+    label = clauses[position]
     ahead = range(position + 1, min(position + 1 + CELLS_AHEAD, len(clauses)))
-    if row := clause.cell and clause.cell[:2]:
-        return list(takewhile(lambda at: (clauses[at].cell or ())[:2] == row, ahead))
-    is_label = clause.text.endswith(":") or (len(clause.text) <= LONGEST_LABEL and clause.text[-1:] not in ".!?")
-    return [at for at in ahead[:1] if is_label and clauses[at].form != Form.HEADING and ": " not in clauses[at].text]
+    if label.cell and (row := [at for at in ahead if (cell := clauses[at].cell) and cell[:2] == label.cell[:2]]):
+        return [at for at in row if at == position + 1 or clauses[at].cell != clauses[at - 1].cell]
+    is_short = not label.cell and len(label.text) <= LONGEST_LABEL and label.text[-1:] not in ".!?"
+    return [at for at in ahead[:1] if (is_short or label.text.endswith(":")) and clauses[at].form != Form.HEADING]

@@ -25,16 +25,12 @@ def strengths_of(clauses: Sequence[Clause], type: FileType) -> Iterator[Strength
 
 def _by_words(clause: Clause, type: FileType) -> Strength:
     sentence = [clause.text, clause.lead_in, clause.cell and clause.cell.heading]
-    if type == FileType.CONTRACT_TERMS:  # nothing is scored there, and "should" is as often a duty as advice
-        return Strength.OPTIONAL if _nearest(VERBS, sentence) == Strength.OPTIONAL else Strength.MANDATORY
     headings = clause.section[::-1]
-    return (
-        _nearest(KINDS, sentence)
-        or _nearest(KINDS, [heading for heading in headings if len(KINDS.labels(heading)) == 1])
-        or _nearest(VERBS, sentence)
-        or _nearest(HEADINGS, headings)
-        or Strength.MANDATORY
-    )
+    above = _nearest(KINDS, [heading for heading in headings if len(KINDS.labels(heading)) == 1])
+    verb = _nearest(VERBS, sentence)
+    if type == FileType.CONTRACT_TERMS:  # there "should" earns no points, and is as often a duty as advice
+        return above or (verb if verb == Strength.OPTIONAL else Strength.MANDATORY)
+    return _nearest(KINDS, sentence) or above or verb or _nearest(HEADINGS, headings) or Strength.MANDATORY
 
 
 def _nearest(lexicon: Lexicon, texts: Sequence[str | None]) -> Strength | None:
