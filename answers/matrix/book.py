@@ -7,9 +7,8 @@ from typing import IO
 
 from more_itertools import sliced
 from xlsxwriter import Workbook
-from xlsxwriter.format import Format
-from xlsxwriter.worksheet import Worksheet
 
+from answers.matrix.row_sheet import RowSheet
 from answers.matrix.rows import Value
 
 MAX_ROWS = 1_048_576
@@ -20,7 +19,6 @@ RUNS_ON = f" [runs on in the sheet {LONG_TEXTS}, no. {{}}]"
 RUNS_ON_PATTERN = re.compile(re.escape(RUNS_ON).replace(r"\{\}", r"(\d+)"))
 NAVY, GREEN, RED, CREAM = FILLS = "1F3864", "375623", "C00000", "FFFBEB"
 A4 = 9
-LINE, MAX_HEIGHT = 15, 409  # points
 
 
 class Headings(tuple[str, ...]):
@@ -29,25 +27,6 @@ class Headings(tuple[str, ...]):
 
 class Alarm(Headings):
     """The same, in red."""
-
-
-class FittedSheet(Worksheet):  # type: ignore[misc]
-    """Rows as high as their text, since not every program fits them on opening.
-
-    XlsxWriter's own `set_row` would keep every height in memory, and stop a row from growing as the team types.
-    """
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.widths: Sequence[int] = ()
-        self.lines: dict[int, int] = {}
-
-    def fit(self, number: int, row: Sequence[Value]) -> None:
-        self.lines[number] = max(map(_lines_taken, row, self.widths), default=1)
-
-    def _write_row(self, row: int, *_: object) -> None:
-        height = min(LINE * self.lines.pop(row, 1), MAX_HEIGHT)
-        self._xml_start_tag_unencoded("row", [("r", row + 1), ("ht", height)])
 
 
 class Book:
@@ -65,7 +44,7 @@ class Book:
 
     def add(
         self, name: str, widths: Sequence[int], rows: Iterable[Sequence[Value]], inputs: Collection[int] = ()
-    ) -> list[FittedSheet]:
+    ) -> list[RowSheet]:
         """As many sheets as the rows take. The table under the last headings gets a filter."""
         sheets = [self._sheet(name, widths, inputs)]
         number, top, headings = 0, 0, Headings()
@@ -79,7 +58,7 @@ class Book:
                 top, headings = number, row
                 self._head(sheets[-1], number, row, inputs)
             else:
-                self._write(sheets[-1], number, row)
+                sheets[-1].put(number, self._shortened(row))
             number += 1
         sheets[-1].autofilter(top, 0, number - 1, len(headings) - 1)
         return sheets
@@ -90,11 +69,9 @@ class Book:
         for number, line in enumerate(lines):
             sheet.write_string(number, 0, line)
 
-    def _sheet(self, name: str, widths: Sequence[int], inputs: Collection[int]) -> FittedSheet:
-        sheet: FittedSheet = self.workbook.add_worksheet(name, FittedSheet)
-        sheet.widths = widths
-        for column, width in enumerate(widths):
-            sheet.set_column(column, column, width, self.input if column in inputs else self.plain)
+    def _sheet(self, name: str, widths: Sequence[int], inputs: Collection[int]) -> RowSheet:
+        sheet: RowSheet = self.workbook.add_worksheet(name, RowSheet)
+        sheet.lay_out(widths, [self.input if column in inputs else self.plain for column in range(len(widths))])
         sheet.set_landscape()
         sheet.set_paper(A4)
         sheet.fit_to_pages(1, 0)
@@ -103,29 +80,23 @@ class Book:
         sheet.set_footer("&R&P / &N")
         return sheet
 
-    def _head(self, sheet: FittedSheet, number: int, headings: Headings, inputs: Collection[int]) -> None:
-        sheet.fit(number, headings)
+    def _head(self, sheet: RowSheet, number: int, headings: Headings, inputs: Collection[int]) -> None:
         fill = RED if isinstance(headings, Alarm) else NAVY
-        for column, heading in enumerate(headings):
-            self._text(sheet, number, column, heading, self.headings[GREEN if column in inputs else fill])
+        styles = [self.headings[GREEN if column in inputs else fill] for column in range(len(headings))]
+        sheet.put(number, self._shortened(headings), styles)
         if number == 0:
             sheet.freeze_panes(1, 0)
             sheet.repeat_rows(0)
 
-    def _write(self, sheet: FittedSheet, number: int, row: Sequence[Value]) -> None:
-        sheet.fit(number, row)
-        for column, value in enumerate(row):
-            if isinstance(value, int):
-                sheet.write_number(number, column, value)
-            elif value:
-                self._text(sheet, number, column, value)
+    def _shortened(self, row: Sequence[Value]) -> list[Value]:
+        return [self._cut(value) if isinstance(value, str) and len(value) > PART else value for value in row]
 
-    def _text(self, sheet: FittedSheet, number: int, column: int, text: str, style: Format | None = None) -> None:
-        if len(text) > PART and len(text.encode("utf-16-le")) > 2 * MAX_CELL:
-            key = self.long_texts[-1][0] + 1 if self.long_texts else 1
-            self.long_texts += [(key, part) for part in sliced(text[PART:], PART)]
-            text = text[:PART] + RUNS_ON.format(key)
-        sheet.write_string(number, column, text, style)
+    def _cut(self, text: str) -> str:
+        if len(text.encode("utf-16-le")) <= 2 * MAX_CELL:
+            return text
+        key = self.long_texts[-1][0] + 1 if self.long_texts else 1
+        self.long_texts += [(key, part) for part in sliced(text[PART:], PART)]
+        return text[:PART] + RUNS_ON.format(key)
 
 
 @contextmanager
@@ -133,9 +104,3 @@ def open_book(stream: IO[bytes], title: str) -> Iterator[Book]:
     """`title` heads each printed page."""
     with Workbook(stream, {"constant_memory": True, "use_zip64": True}) as workbook:
         yield Book(workbook, "".join(filter(str.isprintable, title[:100])).replace("&", "&&"))
-
-
-def _lines_taken(value: Value, width: int) -> int:
-    if not isinstance(value, str) or (len(value) <= width and "\n" not in value):
-        return 1
-    return sum(len(line) // width + 1 for line in value.split("\n"))
