@@ -17,7 +17,7 @@ from jobs.embedding.embedder import Embedder
 from jobs.sentences import find_sentences
 from jobs.summary import summarise
 from jobs.tenders.survey import Surveyor
-from schemas.errors import BadInputError, KvarnError, UnavailableError
+from schemas.errors import BadInputError, UnavailableError
 from schemas.events import Event, FileReference, parse_event
 from schemas.kinds import Kind
 from schemas.ledger import EXTRACT, PREPARE, SUMMARISE
@@ -68,7 +68,7 @@ class Prepare:
 
     def run(
         self, originals: Sequence[bytes], stored_vectors: StoredVectors, local_copy: LocalCopy
-    ) -> list[Prepared | KvarnError]:
+    ) -> list[Prepared | BadInputError | UnavailableError]:
         """One outcome for each original."""
         drafts = [self._try_draft(original, local_copy) for original in originals]
         vectors, uncounted = self._embed([draft for draft in drafts if isinstance(draft, Draft)], stored_vectors)
@@ -79,7 +79,7 @@ class Prepare:
         draft = self._draft(WARM_UP)
         self._complete(draft, *self._embed([draft], lambda _: {}))
 
-    def _try_draft(self, original: bytes, local_copy: LocalCopy) -> Draft | KvarnError:
+    def _try_draft(self, original: bytes, local_copy: LocalCopy) -> Draft | BadInputError | UnavailableError:
         try:
             event = parse_event(original)
             return (

@@ -34,5 +34,5 @@ def prepare(settings: Settings) -> None:
         drop_unclaimed_files(connection)
         if not models and (cancelled := cancel_model_work(connection)):
             say(
-                f"No language model is set, so {cancelled:,} documents keep their built-in results. See `kvarn reprocess`."
+                f"No model is set, so {cancelled:,} documents keep their built-in results. See `kvarn reprocess`."
             )

@@ -1,4 +1,4 @@
-"""Erasing purges a document: its originals, results, vectors, work and rejected events. A manifest takes its pack along."""
+"""Erasing purges a document: its originals, results, work and rejected events. A manifest takes its pack along."""
 
 from collections.abc import Sequence
 

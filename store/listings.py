@@ -9,7 +9,7 @@ queries = named_sql("listings")
 
 
 def note_tenders(connection: Connection, newest: Mapping[str, Event]) -> None:
-    """Takes the event that each document's new revision is. A deleted document stays in its pack, to be erased with it."""
+    """Takes each document's newest event. A deleted document stays in its pack, to be erased with it."""
     if files := {id: event for id, event in newest.items() if not event.deleted}:
         names = [None if event.manifest is not None else event.file_name for event in files.values()]
         queries.name_files(connection, ids=list(files), packs=[e.pack_name for e in files.values()], files=names)

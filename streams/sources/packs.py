@@ -49,7 +49,7 @@ def store_pack(connection: Connection, pack: str, paths: Sequence[Path], add: bo
 
 
 def _files(top: Path, skip: Skip) -> Iterator[tuple[str, IO[bytes] | str]]:
-    """Each file's name, and its stream or why it has none. A folder or zip that is named itself is no part of a name."""
+    """Each file's name, and its stream or why it has none. The folder or zip at the top is no part of a name."""
     for origin, opening in walk(top):
         if not skip(Path(origin)):
             name = origin.removeprefix(f"{top}/") if origin != str(top) else top.name
@@ -82,7 +82,7 @@ def _store(connection: Connection, pack: str, name: str, opened: IO[bytes] | str
             name=name, unread=f"it is over {MAX_FILE_BYTES // 2**20} MiB: split it" if size else "it is empty"
         )
     opened.seek(0)
-    digest = hashlib.file_digest(opened, "sha256")  # type: ignore[arg-type]
+    digest = hashlib.file_digest(opened, "sha256")  # type: ignore[call-overload]
     opened.seek(0)
     keep_file(connection, document_id_in(pack, name), digest.digest(), opened)
     return Listing(name=name, sha256=digest.hexdigest())

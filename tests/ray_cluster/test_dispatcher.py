@@ -17,7 +17,7 @@ from jobs.llm.prompt_files import Prompts
 from jobs.written.step import WriteSummary
 from schemas.ledger import SUMMARISE, Counts
 from schemas.models import Casting, Model, Role
-from store import ledger
+from store import ledger, stale
 from store.erasure import erase
 from store.failures import failures
 from store.heartbeats import heartbeats
@@ -198,9 +198,9 @@ def test_accepted_replies_are_reused_until_the_prompt_changes(database, summaris
     calls = len(summarise(events=[speech(text=LONG)], role=role).requests)
     assert len(summarise(events=[speech(text=LONG.replace("bron", "vägen", 1))], role=role).requests) == 1
     assert summarise(events=[speech(text=LONG)], role=role).requests == []
-    assert count_stale(database, stale_summaries(step_for(role=role).recipe)) == 0
+    assert count_stale(database, stale.summaries(step_for(role=role).recipe)) == 0
     (tmp_path / "summarise.txt").write_text("Kosta $5 på $language.", "utf-8-sig")
-    assert queue_stale(database, stale_summaries(step_for(role=role, prompts=tmp_path).recipe), uuid.uuid4()) == 1
+    assert queue_stale(database, stale.summaries(step_for(role=role, prompts=tmp_path).recipe), uuid.uuid4()) == 1
     server = summarise(events=[], role=role, prompts=tmp_path)
     assert len(server.requests) == calls
     assert server.requests[0]["messages"][0]["content"].startswith("Kosta $5 på Swedish.")
@@ -208,8 +208,8 @@ def test_accepted_replies_are_reused_until_the_prompt_changes(database, summaris
 
 def test_refused_document_is_not_stale_under_the_same_recipe(database, summarise):
     summarise(lambda _: "nej")
-    assert count_stale(database, stale_summaries(step_for().recipe)) == 0
-    assert count_stale(database, stale_summaries(step_for(role=Role(seed=1)).recipe)) == 1
+    assert count_stale(database, stale.summaries(step_for().recipe)) == 0
+    assert count_stale(database, stale.summaries(step_for(role=Role(seed=1)).recipe)) == 1
 
 
 def test_tags_take_the_stores_spelling_and_one_document_cannot_plant_any(database, summarise):
@@ -286,7 +286,7 @@ def test_request_that_alone_is_refused_fails_alone_and_can_be_reprocessed(databa
     [failure] = failures(database)
     assert "not this one" in failure.reason
     assert methods(database) == ["builtin", MODEL]
-    assert queue_stale(database, stale_summaries(step_for().recipe), uuid.uuid4()) == 1
+    assert queue_stale(database, stale.summaries(step_for().recipe), uuid.uuid4()) == 1
     summarise(events=[])
     assert (methods(database), failures(database)) == ([MODEL, MODEL], [])
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-import os
 import re
 import uuid
 from contextlib import contextmanager
@@ -74,7 +73,7 @@ def test_replicas_share_the_text_as_a_prefix_and_differ_after_it(extract):
     _, requests = extract(pointing)
     (backwards,) = (request for request in requests if sentences_in(request)[0] == BACKGROUND[-1])
     forwards = ["".join(message["content"] for message in r["messages"]) for r in requests if r is not backwards]
-    assert BACKGROUND[-1] in os.path.commonprefix(forwards)
+    assert (len({text.partition(BACKGROUND[-1])[0] for text in forwards}), len(set(forwards))) == (1, 4)
     assert sentences_in(backwards)[::-1] == TEXT.split("\n\n")
     assert len({tuple(r["response_format"]["json_schema"]["schema"]["properties"]) for r in requests}) == 5
 

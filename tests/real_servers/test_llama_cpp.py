@@ -13,7 +13,7 @@ from schemas.ledger import Counts
 from schemas.models import Model, Role
 from store.tallies import counts
 from tests.dispatching import dispatcher_for
-from tests.events import speech
+from tests.events import speech, tender
 from tests.eventually import eventually
 from tests.real_servers.servers import KEY, SMALL_MODEL, llama_cpp
 
@@ -49,6 +49,16 @@ def test_whatever_the_model_writes_only_checked_summaries_are_stored(model, data
         for claim in (summary, *tags, *(argument.get("statement", "") for argument in arguments)):
             assert not list(Source(text, "en").missteps_in(claim))
         assert all(text[a["start_offset"] : a["end_offset"]] == a["text"] != "" for a in arguments)
+
+
+def test_replicas_of_a_real_model_point_only_at_clauses_that_exist(model, database, database_url, publish):
+    publish([tender("The town has two bridges. The supplier shall paint both.")], model_follows=True)
+    three = {"directives": {"boilerplate": "", "tables": ""}, "categories": {"duty": "what the supplier must do"}}
+    with dispatcher_for(database_url, model, Role(max_tokens=60), **three):
+        eventually(lambda: not counts(database).waiting + counts(database).running, 200)
+    outcomes = database.execute("SELECT outcome FROM api.model_calls WHERE role = 'reader'").fetchall()
+    assert set(outcomes) - {("truncated",)} == {("accepted",)}
+    assert database.execute("SELECT DISTINCT read_by + cardinality(missed_by) FROM clauses").fetchall() == [(3,)]
 
 
 @pytest.mark.parametrize(

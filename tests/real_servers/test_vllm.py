@@ -17,13 +17,20 @@ from jobs.llm.client import ModelClient
 from jobs.llm.inspection import inspect_servers
 from jobs.llm.prompt_files import Prompts
 from jobs.llm.protocol import new_session
+from jobs.reading import read_text
+from jobs.tenders.choices import categories
+from jobs.tenders.replicas import Replica
+from jobs.tenders.step import CLASSIFIED
+from jobs.tenders.windows import Window
 from jobs.written.forms import OVERVIEW, READING
 from jobs.written.step import WriteSummary
 from jobs.written.vocabulary import Vocabulary
 from ray_cluster.vllm_launch import NO_REPORTS, ON_LOOPBACK
 from schemas.errors import SetupError, UnavailableError
 from schemas.events import parse_event
+from schemas.extraction import Extraction
 from schemas.models import Casting, Model, Role
+from schemas.tenders import FileType
 from tests.events import speech
 from tests.real_servers.conversion import FILES, download
 from tests.real_servers.servers import KEY, SMALL_MODEL, free_port, serving
@@ -135,8 +142,11 @@ def test_wrong_key_or_name_is_reported(vllm):
 
 
 def test_structured_output_backend_takes_the_schemas():
-    schemas = json.dumps([READING.schema, OVERVIEW.schema, {"type": "array", "uniqueItems": True}])
+    window = Window(read_text("Bids are due on 3 May.").clauses, range(1), FileType.OTHER)
+    pointers = Replica("coverage", "", categories(Extraction()), Prompts(None), None).question(window).form
+    forms = (READING, OVERVIEW, CLASSIFIED, pointers)
+    schemas = json.dumps([*(form.schema for form in forms), {"type": "array", "uniqueItems": True}])
     command = [Path(VLLM).resolve().with_name("python"), "-c", CHECK_GRAMMARS]
     done = subprocess.run(command, input=schemas, env=ENVIRONMENT, capture_output=True, text=True)
     verdicts = [line for line in done.stdout.splitlines() if line.startswith("schema ")]
-    assert verdicts == ["schema taken", "schema taken", "schema refused"], done.stderr
+    assert verdicts == ["schema taken"] * len(forms) + ["schema refused"], done.stderr

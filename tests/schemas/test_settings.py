@@ -46,6 +46,13 @@ def test_three_variables_are_enough_for_a_model_and_its_key_goes_to_no_other(con
     assert "hush" not in repr(settings)
 
 
+def test_role_that_names_no_model_follows_the_one_before_it(config):
+    models = '[models.a]\nname = "a"\n[models.b]\nname = "b"\n[roles.summariser]\nmodel = "b"\n'
+    for roles, expected in {"": "bbb", '[roles.reader]\nmodel = "a"': "baa"}.items():
+        config.write_text(models + roles)
+        assert "".join(casting.model.name for casting in load_settings().castings().values()) == expected
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -54,6 +61,7 @@ def test_three_variables_are_enough_for_a_model_and_its_key_goes_to_no_other(con
         ('[roles.summariser]\nmodel = "big"', "must be one of"),
         ('[models.a]\nname = "a"\n[models.b]\nname = "b"', "must be one of"),
         ("[roles.sumariser]", "summariser"),
+        ('[tenders.directives]\nparanoid = ""', "always read"),
     ],
 )
 def test_model_that_is_not_fully_named_is_refused(config, text, cause):
