@@ -1,14 +1,14 @@
-"""Reads a clause by its company: the paragraph that it continues, its neighbours, and the heading above it."""
+"""Reads a clause by its company: the sentence that it continues, its neighbours, and the heading above it."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from jobs.tenders.builtin.statements import Statement
+from jobs.tenders.builtin.statements import Statement, Topic
 from jobs.tenders.builtin.wording import binds
 
-FEWEST_WORDS = 4
+FEWEST_WORDS = 3
 NEIGHBOURS = 3
-CROWDED = 0.6
+CROWDED = 0.5
 
 
 def read(statements: Sequence[Statement]) -> Iterator[Statement]:
@@ -16,10 +16,18 @@ def read(statements: Sequence[Statement]) -> Iterator[Statement]:
         section = list(run)
         binding = [binds(each.words) for each in section]
         for at, statement in enumerate(section):
-            if statement.words.length < FEWEST_WORDS or not statement.may_bind or statement.words.has("background"):
-                continue
-            continues = at and binding[at - 1] and section[at - 1].clause.paragraph == statement.clause.paragraph
             around = binding[max(at - NEIGHBOURS, 0) : at] + binding[at + 1 : at + 1 + NEIGHBOURS]
-            crowded = sum(around) >= CROWDED * len(around) > 0
-            if (continues and statement.words.has("continuation")) or (crowded and statement.section_binds is not False) or statement.section_binds:
+            follows = at > 0 and binding[at - 1] and section[at - 1].clause.paragraph == statement.clause.paragraph
+            if _fits(statement, follows, crowded=sum(around) >= CROWDED * len(around) > 0):
                 yield statement
+
+
+def _fits(statement: Statement, follows: bool, crowded: bool) -> bool:
+    """`follows` says that the sentence before it in its paragraph binds. The weaker the company, the more it must show."""
+    words, topic = statement.words, statement.topic
+    if words.length < FEWEST_WORDS or statement.column.has("side_column"):
+        return False
+    if topic is Topic.REQUIREMENTS or (follows and words.has("continuation")):
+        return statement.may_bind
+    in_company = topic is Topic.WORK or (topic is Topic.UNKNOWN and (crowded or follows))
+    return in_company and words.has("suppliers_matter") and not words.has("liberty") and statement.may_bind

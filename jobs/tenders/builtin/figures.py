@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from jobs.tenders.builtin.lexicon import ANY
-from jobs.tenders.builtin.statements import Statement
+from jobs.tenders.builtin.statements import Statement, Topic
 
 LONGEST_VALUE = 6
 LONGEST_LABEL = 14
@@ -17,7 +17,7 @@ def read(statements: Sequence[Statement]) -> Iterator[Statement]:
 
 def _sets_a_figure(statement: Statement) -> bool:
     words = statement.words
-    if not words.has("quantity", "date", "standard") or not statement.may_bind or words.has("background"):
+    if not words.has("quantity", "date", "standard") or not statement.may_bind or statement.topic is Topic.BACKGROUND:
         return False
     if words.lists == ANY:  # no word can tell a limit from a description
         return words.length > LONGEST_VALUE
@@ -27,4 +27,5 @@ def _sets_a_figure(statement: Statement) -> bool:
 def _labels_a_figure(label: Statement, value: Statement) -> bool:
     if label.words.length > LONGEST_LABEL or value.words.length > LONGEST_VALUE or label.words.is_buyers:
         return False
-    return value.words.has("date", "quantity") and label.words.has("deadline", "limit")
+    is_figure = value.words.has("date") or (value.words.has("quantity") and not label.is_heading)
+    return is_figure and label.words.has("deadline", "limit") and not label.words.has("background")

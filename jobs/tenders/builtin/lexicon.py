@@ -19,13 +19,15 @@ NAMES = {code: name for name, lists in WORD_LISTS.items() for code in lists.get(
 ANY = "any"
 HEAD_START = 1.5
 
+DASH = re.compile(" [-–—] ")
 DATE = re.compile(r"\b(?:\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./](?:19|20)\d\d)\b")
 NUMBER = re.compile(r"\d+(?:[.,:]\d+| \d{3}\b)*")
 TOKEN = re.compile(r"[\w#]+(?:[-'][\w#]+)*|[,:?()%€$£°≤≥<>]")
 
 
 def words_of(text: str) -> list[str]:
-    return TOKEN.findall(NUMBER.sub("#", DATE.sub("DATE", text.lower().replace("’", "'"))))
+    marked = DASH.sub(":", text.lower().replace("’", "'"))
+    return TOKEN.findall(NUMBER.sub("#", DATE.sub("DATE", marked)))
 
 
 def line_of(words: list[str]) -> str:
@@ -48,4 +50,4 @@ def pattern(lists: str, cue: str) -> re.Pattern[str]:
 
 def _expression(phrase: str) -> str:
     phrase = re.sub(r"\((?!\?)", "(?:", phrase.strip().replace("\n", "").replace(r"\(", r"\x28"))
-    return re.sub(r"(?<!\\w)(?<!\))\*", r"[\\w-]*", phrase).replace(" .. ", r" (?:\S+ ){0,4}?")
+    return phrase.replace("*", r"[\w-]*").replace(" .. ", r" (?:\S+ ){0,4}?")

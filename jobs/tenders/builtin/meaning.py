@@ -7,13 +7,13 @@ import numpy as np
 from more_itertools import chunked
 
 from jobs.embedding.batching import Floats, unit
-from jobs.tenders.builtin.statements import Statement
+from jobs.tenders.builtin.statements import Statement, Topic
 
 if TYPE_CHECKING:
     from schemas.results import Vector
 
 RIDGE = 1.0
-IDLE_EXAMPLES_PASSED = 0.1
+IDLE_EXAMPLES_PASSED = 0.03
 CLAUSES_AT_ONCE = 1024
 
 
@@ -31,13 +31,18 @@ class Meaning:
         self._threshold = np.quantile(left_out[len(binding) :], 1 - IDLE_EXAMPLES_PASSED)
 
     def read(self, statements: Sequence[Statement], vectors: Mapping[int, "Vector"]) -> Iterator[Statement]:
-        readable = (each for each in statements if each.position in vectors and each.may_bind)
+        readable = (each for each in statements if each.position in vectors and _may_bind(each))
         for batch in chunked(readable, CLAUSES_AT_ONCE):
-            scores = self.scores(np.array([vectors[each.position] for each in batch], np.float32))
+            scores = self._scores(np.array([vectors[each.position] for each in batch], np.float32))
             yield from (each for each, score in zip(batch, scores, strict=True) if score > 0)
 
-    def scores(self, vectors):
+    def _scores(self, vectors: Floats) -> Floats:
         return self._likeness(vectors) @ self._weights - self._threshold
 
     def _likeness(self, vectors: Floats) -> Floats:
         return np.exp(unit(vectors - self._centre) @ self._examples.T - 1) * 2
+
+
+def _may_bind(statement: Statement) -> bool:
+    """An embedding is nearly blind to "may" and "not"."""
+    return statement.topic > Topic.BACKGROUND and statement.may_bind and not statement.words.has("liberty")

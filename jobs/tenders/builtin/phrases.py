@@ -35,7 +35,7 @@ class Phrase:
     @property
     def is_buyers(self) -> bool:
         """Whether it tells what the buyer does, and nothing that the supplier does."""
-        return "BUYER" in self.line and self.has("buyers_own") and not self.has("suppliers_own")
+        return "BUYER" in self.line and self.has("buyers_own") and not self.has("suppliers_duty", "suppliers_act")
 
 
 class Phrasing:

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from jobs.tenders.builtin.phrases import Phrase
-from jobs.tenders.builtin.statements import Statement
+from jobs.tenders.builtin.statements import Statement, Topic
 
-FEWEST_WORDS = 2
-FEWEST_WORDS_OF_A_SENTENCE = 5
+SHORTEST_SENTENCE = 5
 
 
 def read(statements: Sequence[Statement], amends: bool) -> Iterator[Statement]:
@@ -14,19 +13,28 @@ def read(statements: Sequence[Statement], amends: bool) -> Iterator[Statement]:
     for statement in statements:
         words = statement.words
         if statement.is_heading:
-            if words.length >= FEWEST_WORDS_OF_A_SENTENCE and not words.is_buyers and (_obliges(words) or words.has("order")):
-                yield statement
-        elif words.length >= FEWEST_WORDS and (binds(words) or (amends and words.has("change"))):
+            found = words.length >= SHORTEST_SENTENCE and not words.is_buyers and _commands(words)
+        else:
+            found = words.length > 1 and (binds(words) or _states_a_term(statement) or (amends and words.has("change")))
+        if found:
             yield statement
 
 
 def binds(words: Phrase) -> bool:
-    if words.length >= FEWEST_WORDS_OF_A_SENTENCE and words.has("insurance", "sanction"):
+    """Whether it says so outright."""
+    if words.has("demand") if words.is_buyers else _commands(words):
         return True
-    if words.is_buyers:
-        return words.has("demand", "wish", "order")
-    return _obliges(words) or words.has("suppliers_own", "order", "wish", "term")
+    return words.has("wish") or (words.length >= SHORTEST_SENTENCE and words.has("insurance", "sanction"))
 
 
-def _obliges(words: Phrase) -> bool:
-    return words.has("duty") and words.with_cue_as("idle_duty", "").has("duty")
+def _commands(words: Phrase) -> bool:
+    return words.has("suppliers_duty", "order") or (words.has("duty") and words.with_cue_as("idle_duty", "").has("duty"))
+
+
+def _states_a_term(statement: Statement) -> bool:
+    """Many buyers write in the present tense, or list tasks with no subject."""
+    words = statement.words
+    if words.has("term"):
+        return not words.is_buyers and (statement.may_bind or statement.topic >= Topic.WORK)
+    acts = (words.has("suppliers_act") and not words.has("liberty")) or words.has("task")
+    return acts and statement.may_bind and (statement.topic > Topic.BACKGROUND or "SUPPLIER" in words.line)
