@@ -46,22 +46,22 @@ DAMAGE = (
 )
 FIB_FLAGS, FIB_ENCRYPTED = 11, 1
 
-ENCRYPTED = "is encrypted: save a copy without its password"
-UNSUPPORTED = "has a format that is not supported: save the file as PDF, DOCX, XLSX, HTML or text"
-DAMAGED = "is damaged: fetch it again, or open it and save a new copy"
+ENCRYPTED = "the file is encrypted: save a copy without its password"
+UNSUPPORTED = "the format is not supported: save the file as PDF, DOCX, XLSX, HTML or text"
+DAMAGED = "the file is damaged: fetch it again, or open it and save a new copy"
 
 
 def read_file(path: Path, name: str, cache: Path) -> Paper:
     refuse_above(MAX_FILE_BYTES, path.stat().st_size, "bytes")
     with path.open("rb") as file:
         head = file.read(HEAD_BYTES)
-    paper = _reader_for(path, head, PurePath(name).suffix.lower(), cache)
+    paper = _read_by_content(path, head, PurePath(name).suffix.lower(), cache)
     if not paper.text and not paper.gaps:
-        raise BadInputError("is empty: fetch it again, or leave it out")
+        raise BadInputError("the file is empty: fetch it again, or leave it out")
     return paper
 
 
-def _reader_for(path: Path, head: bytes, suffix: str, cache: Path) -> Paper:
+def _read_by_content(path: Path, head: bytes, suffix: str, cache: Path) -> Paper:
     if head.startswith(b"PK\x03\x04"):
         return _read_package(path)
     if head.startswith(olefile.MAGIC):
@@ -69,7 +69,7 @@ def _reader_for(path: Path, head: bytes, suffix: str, cache: Path) -> Paper:
     if head.startswith(b"{\\rtf"):
         return _read_converted(path, "rtf")
     if head.startswith(PICTURES):
-        raise BadInputError("is a picture: save it as a PDF, whose scanned pages are read")
+        raise BadInputError("the file is a picture: save it as a PDF, whose scanned pages are read")
     if PDF.search(head[: 1024 if suffix == ".pdf" else 16]):
         return assemble(pdf.read(path, cache))
     return _read_characters(path.read_bytes(), suffix)
@@ -126,7 +126,10 @@ def _read_characters(raw: bytes, suffix: str) -> Paper:
     sample = raw[:HEAD_BYTES].decode(unicode, "replace")
     if len(BINARY.findall(sample)) > len(sample) // 50 + 1:
         raise BadInputError(DAMAGED if suffix in NEVER_TEXT else UNSUPPORTED)
-    text = decode(raw, unicode, legacy_encoding([raw]))
+    try:
+        text = decode(raw, unicode, legacy_encoding([raw]))
+    except BadInputError as error:
+        raise BadInputError(f"the file {error}") from None
     if HTML.match(text) or (suffix in (".html", ".htm", ".xhtml") and "</" in text):
         return read_html(text)
     if NOT_PROSE.match(text):
@@ -134,4 +137,4 @@ def _read_characters(raw: bytes, suffix: str) -> Paper:
     try:
         return assemble(read_csv(text)) if suffix in (".csv", ".tsv") else read_text(text)
     except csv.Error as error:
-        raise BadInputError(f"is not valid CSV ({error}): save it as XLSX") from None
+        raise BadInputError(f"the file is not valid CSV ({error}): save it as XLSX") from None

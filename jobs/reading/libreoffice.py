@@ -23,7 +23,7 @@ def converted(path: Path, kind: str) -> Iterator[Path]:
     target = TARGETS[kind]
     program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     if not program:
-        raise BadInputError(f"is a .{kind} file, which needs LibreOffice: install it, or save the file as .{target}")
+        raise BadInputError(f"a .{kind} file needs LibreOffice: install it, or save the file as .{target}")
     with TemporaryDirectory(prefix="kvarn-office-") as name:
         folder = Path(name)
         settings = folder / "profile" / "user" / "registrymodifications.xcu"
@@ -34,7 +34,7 @@ def converted(path: Path, kind: str) -> Iterator[Path]:
         _run([program, profile, "--headless", "--norestore", "--convert-to", target, "--outdir", name, str(source)])
         result = folder / f"paper.{target}"
         if not result.exists():
-            raise BadInputError(f"is damaged or has a password: open it, and save it as .{target} without one")
+            raise BadInputError(f"the file is damaged or has a password: open it, and save it as .{target} without one")
         yield result
 
 
@@ -47,4 +47,4 @@ def _run(command: list[str]) -> None:
             with suppress(psutil.NoSuchProcess):
                 started.kill()
         process.wait()
-        raise BadInputError(f"took LibreOffice over {TIME_LIMIT_SECONDS} s: save the file as PDF") from None
+        raise BadInputError(f"LibreOffice took over {TIME_LIMIT_SECONDS} s: save the file as PDF") from None

@@ -9,4 +9,4 @@ MAX_UNPACKED_BYTES = 2**30
 
 def refuse_above(limit: int, count: int, things: str) -> None:
     if count > limit:
-        raise BadInputError(f"is too large, with more than {limit:,} {things}: split it into smaller files")
+        raise BadInputError(f"the file is too large, with more than {limit:,} {things}: split it into smaller files")

@@ -37,7 +37,7 @@ class Sandbox:
         except BaseException as error:
             child.stop()
             if isinstance(error, EOFError | ConnectionError):
-                raise BadInputError(f"{name} crashed its reader: open it, and save a new copy") from None
+                raise BadInputError(f"{name}: the file crashed its reader: open it, and save a new copy") from None
             raise
         self._keep(child)
         if isinstance(result, Exception):
@@ -52,9 +52,11 @@ class Sandbox:
         deadline = time.monotonic() + self._time_limit
         while not child.connection.poll(GLANCE_SECONDS):
             if time.monotonic() > deadline:
-                raise BadInputError(f"{name} took over {self._time_limit:g} s to read: split the file")
+                raise BadInputError(f"{name}: the file took over {self._time_limit:g} s to read: split the file")
             if child.memory() > self._memory_limit:
-                raise BadInputError(f"{name} needs over {self._memory_limit >> 20} MiB of memory: split the file")
+                raise BadInputError(
+                    f"{name}: the file needs over {self._memory_limit >> 20} MiB of memory: split the file"
+                )
 
     def _take(self) -> "_Child":
         with self._lock:

@@ -22,11 +22,12 @@ BREAK = re.compile(
     | [:;]\s++(?:(?:and|or|och|og|eller)\s++)?(?=(?:[A-Za-z]|[ivx]{{2,4}}|\d\d?)\.\s*[A-Z][a-z]+\s+[\w/])  # a list
     | ;\s++(?=(?:{"|".join(sorted(word.title() for word in STARTERS))})\s[a-zåäöæø])
     | \s(?=[•▪●➢]\s*\w)
-    | (?P<title>\s)(?<=[A-Z]{{3}}\s)\s*+(?=\d\d?\.\d\d?\.?\s+[A-Z])  # 12. INSURANCE 12.1 Cover""",
+    | (?P<title>\s)(?<=[A-Z]{{3}}\s)\s*+(?=\d\d?\.\d\d?\.?\s+[A-Z][a-z])  # 12. INSURANCE 12.1 Cover""",
     re.VERBOSE,
 )
 SHORT_BRACKETS = re.compile(r"\([^()]{1,200}[^().!?]\)")
 LAST_OF_LETTERS = re.compile(r"\b[A-Z],? (?:and|or|och|og|eller)$")
+ACRONYM = re.compile(r"[A-Z]{2,4}\b")  # 5 p.m. EDT
 MONTH = re.compile(MONTHS, re.IGNORECASE)
 ONLY_MARKER = re.compile(r"\s*+(?:[A-Z][A-Za-z]{5,7} |§ ?)?(?:[\d.]{1,12}|[A-Za-z]|[ivxIVX]{1,5})")
 
@@ -41,7 +42,7 @@ def _ends(text: str) -> Iterator[int]:
     text = SHORT_BRACKETS.sub(lambda aside: aside[0].replace(".", ","), text)
     for found in BREAK.finditer(text):
         before = text[max(start, found.start() - LOOK_AROUND) : found.start()]
-        if found["title"] and ends_with("references", before):
+        if found["title"] and (ends_with("references", before) or not before.isupper()):
             continue
         if found["stop"] and (ONLY_MARKER.fullmatch(text, start, found.start()) or not _is_end(before, found)):
             continue
@@ -67,7 +68,7 @@ def _after_abbreviation(earlier: str, word: str, following: str, after: str) -> 
     if len(word) == 1 and (ends_with("references", earlier) or LAST_OF_LETTERS.search(earlier)):
         return None
     if word.lower() in CLOSING and word != word.upper():
-        return after[:1].isupper()
+        return after[:1].isupper() and not ACRONYM.match(after)
     if word.lower() in LEADING or DOTTED.fullmatch(word) or (len(word) == 1 and word.isalpha()):
         return after[:1].isupper() and following.lower() in STARTERS
     return None

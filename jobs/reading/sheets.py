@@ -1,6 +1,7 @@
 """A sheet's cells, among which tables, titles and notes stand with nothing but empty rows between them."""
 
 import csv
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from io import StringIO
@@ -37,7 +38,8 @@ def _regions(rows: Iterable[Row]) -> Iterator[tuple[bool, list[Row]]]:
         else:
             is_new = is_table and is_apart and row.slots[0].column <= group[0].slots[0].column
         if is_new:
-            yield from [(is_table, group)] * bool(group)
+            if group:
+                yield is_table, group
             is_table, group = len(row.slots) > 1, []
         group.append(row)
     yield is_table, group
@@ -62,7 +64,7 @@ def read_csv(text: str) -> Content:
     if text.startswith("sep="):  # Excel's own hint
         separator, text = text[4:5], text.partition("\n")[2]
     else:
-        separator = max(SEPARATORS, key=lambda candidate: _regularity(text[:SAMPLE_LENGTH], candidate))
+        separator = _separator(text[:SAMPLE_LENGTH])
     return read_sheet(None, _csv_rows(text, separator), count(1))
 
 
@@ -70,11 +72,18 @@ def _records(text: str, separator: str) -> Iterator[list[str]]:
     return csv.reader(StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
 
-def _regularity(sample: str, separator: str) -> float:
-    """How many records have the usual number of fields. A comma before a space is more likely prose."""
-    widths = [len(record) for record in _records(sample.replace(", ", " "), separator) if record]
-    usual = max(set(widths) - {1}, key=widths.count, default=0)
-    return widths.count(usual) if 2 * widths.count(usual) > widths.count(1) else 0
+def _separator(sample: str) -> str:
+    """A comma before a space is prose, unless nothing else divides the lines."""
+    tight = sample.replace(", ", " ")
+    return max(SEPARATORS, key=lambda sign: (_regularity(tight, sign, 0.5), _regularity(sample, sign, 4)))
+
+
+def _regularity(sample: str, separator: str, times_undivided: float) -> int:
+    """How many records have the usual number of fields, if they outnumber the undivided ones so many times."""
+    widths = Counter(len(record) for record in _records(sample, separator) if record)
+    undivided = widths.pop(1, 0)
+    usual = max(widths.values(), default=0)
+    return usual if usual > undivided * times_undivided else 0
 
 
 def _csv_rows(text: str, separator: str) -> Iterator[Row]:

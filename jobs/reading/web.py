@@ -78,7 +78,7 @@ class _Page:
 
     def start(self, tag: str, attributes: Attributes) -> None:
         if len(self._bold) > self._max_depth or len(self._tables) > MAX_TABLE_DEPTH:
-            raise BadInputError("is nested too deeply: save the page as PDF or text")
+            raise BadInputError("the HTML is nested too deeply: save the page as PDF or text")
         self._bold.append(self._bold[-1] or tag in BOLD_TAGS or bool(BOLD_STYLE.search(attributes.get("style", ""))))
         self._boundary(tag, 1)
         if tag in ("ul", "ol"):

@@ -22,6 +22,7 @@ SKIPPED = {W + tag for tag in ("del", "moveFrom", "pPr", "rPr", "sdtPr", "sdtEnd
 DRAWINGS = {W + "drawing", W + "pict", W + "object"}
 NOTES = {W + "footnoteReference": "footnote", W + "endnoteReference": "endnote"}
 CONTENTS_LINK = "PAGEREF _Toc"
+MARKED_SHARE = 0.9
 PAGE_BREAK = W + "lastRenderedPageBreak"
 SHAPE_SIZE = re.compile(r"\b(width|height):(\d{1,6}(?:\.\d+)?)(pt|in)")
 # Word's own placeholder, which stays behind as ordinary text when a form is copied.
@@ -65,7 +66,7 @@ class _Body:
         self._tables, self._note_numbers = count(1), count(1)
         self._is_beside = False  # at the top of a cell, where a page break is that of the cell to its left
         self._run_on: _Draft | None = None
-        self.page = 1 if b"lastRenderedPageBreak" in package.read(part) else None
+        self.page = 1 if _has_page_marks(package, part) else None
 
     def parts(self, elements: Iterable[Element]) -> Iterator[Part]:
         for element in _unwrapped(elements, W + "p", W + "tbl", W + "altChunk"):
@@ -80,7 +81,8 @@ class _Body:
 
     def _row(self, number: int, row: Element) -> Row:
         """Word marks a page break in each cell that it passes through."""
-        slots, column = [], 1 + whole(value(row, "trPr", "gridBefore"), 0)
+        slots: list[Slot] = []
+        column = 1 + whole(value(row, "trPr", "gridBefore"), 0)
         first_page = last_page = self.page
         for cell in _unwrapped(row, W + "tc"):
             self.page, self._is_beside = first_page, bool(slots)
@@ -176,13 +178,20 @@ class _Body:
             yield Gap(self.page, "a picture was not read")
 
 
+def _has_page_marks(package: Package, part: str) -> bool:
+    """Word leaves out the mark of many a page that starts in a table, and a wrong page is worse than none."""
+    marks = package.read(part).count(b"lastRenderedPageBreak")
+    pages = whole(package.linked_tree("", "extended-properties").findtext("{*}Pages"), 0)
+    return marks > 0 and marks + 1 >= pages * MARKED_SHARE
+
+
 def _unwrapped(elements: Iterable[Element], *tags: str) -> Iterator[Element]:
     """The outermost elements with these tags, also inside content controls and tracked insertions."""
     for element in elements:
         if element.tag in tags:
             yield element
         elif not _is_left_out(element):
-            yield from _unwrapped(element[:1] if element.tag == ALTERNATIVES else element, *tags)
+            yield from _unwrapped(list(element)[:1] if element.tag == ALTERNATIVES else element, *tags)
 
 
 def _is_left_out(element: Element) -> bool:

@@ -63,6 +63,7 @@ def test_markers_are_told_from_dates_and_amounts(text, marker):
         ["Vitet är 5 000 kr.", "Fakturan märks (t.ex. Ref. Nord) av säljaren.", "30 dagar gäller."],
         ["Acme Inc. (the Seller) shall comply with Sec. 4 of the U.S. Code.", "It shall pay."],
         ["Data ska lagras i lösningen.", "leverantören ska radera dem."],
+        ["Quotes are due by 5 p.m. EDT on Friday.", "Pages meet WCAG 2.1 Level AA."],
         ["Seller shall (a) insure and (b) store the goods."],
     ],
 )
@@ -87,7 +88,7 @@ def test_wrapped_lines_are_joined_and_headings_need_no_blank_line():
     sentences = [
         "The Supplier shall deliver every ordered part to the central store of the Northern District within thirty "
         "(30) days of the order, and bears the cost of all transport.",
-        "Damaged parts are replaced at no cost to the Buyer and within the same time as above.",
+        "Damaged parts are replaced at no cost to the Buyer and within the same time as above, if they ask for it.",
     ]
     for width in range(50, 90, 3):
         paper = read_text("4 DELIVERY\n" + textwrap.fill(" ".join(sentences), width) + "\n4.1 Price\nIt is fixed.")
