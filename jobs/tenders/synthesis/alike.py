@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import NamedTuple
 
 from jobs.tenders.synthesis.references import REFERENCE
@@ -34,17 +34,15 @@ def find_repeats(clauses: Sequence[PackClause]) -> list[list[str]]:
 
 
 def wording_of(clause: PackClause, *, with_figures: bool) -> Wording:
-    """A few words mean little without their lead-in. Numbers that refer to other clauses differ from file to file."""
+    """References to other clauses do not count. A very short clause must be equal, and its lead-in alike."""
     figures = figures_of(clause)
     text = without(clause.text, figures) if figures else clause.text
     words = stems(text)
-    if len(words) <= FEWEST_WORDS and clause.lead_in:
-        text = f"{clause.lead_in} {text}"
-        words = stems(text)
-    if numbers := frozenset(word for word in words if not word.isalpha()):
+    if numbers := frozenset(filterfalse(str.isalpha, words)):
         words = stems(REFERENCE.sub(" ", text))
     values = frozenset(value if (value := value_of(f)).size else f.text for f in figures) if with_figures else None
-    return Wording((DECISIVE.labels(text), numbers & words, values), words)
+    exact = DECISIVE.labels(text), numbers & words, values
+    return Wording(exact, words) if len(words) >= FEWEST_WORDS else Wording((exact, words), stems(clause.lead_in or ""))
 
 
 def group_alike(wordings: Sequence[Wording]) -> Iterable[list[int]]:

@@ -11,7 +11,8 @@ from schemas.tenders import Note, PackClause, Phase
 
 REQUESTS = WORDS.lexicon("requests")
 DOCUMENT = re.compile(
-    rf"\b(?:(?P<before>[^\W\d_][\w-]++) )?(?P<name>{PATTERNS['document']})\b(?: (?:nr\.? )?(?:\d+\w?|(?-i:[A-Z]))\b)?",
+    rf"\b(?:(?P<before>[^\W\d_][\w-]{{1,40}}+) )?(?P<name>{PATTERNS['document']})\b"
+    r"(?: (?:nr\.? )?(?:\d+\w?|(?-i:[A-Z]))\b(?:(?: [-–])? (?-i:[A-ZÅÄÖÆØ]\w+))?)?",
     re.IGNORECASE,
 )
 MODIFIER = re.compile(PATTERNS["modifier"], re.IGNORECASE)

@@ -10,7 +10,7 @@ from more_itertools import map_reduce
 
 from jobs.tenders.synthesis.alike import group_alike, wording_of
 from jobs.tenders.synthesis.statements import DAY_LENGTH, Mention, Statement, figures_of, names_a_day, note
-from jobs.tenders.synthesis.subjects import lots_of, subjects_of
+from jobs.tenders.synthesis.subjects import lots_of, subject_of
 from jobs.tenders.synthesis.vocabulary import REVISING
 from jobs.tenders.traits.dates import dates_in
 from jobs.tenders.traits.figures import without
@@ -32,7 +32,8 @@ class Place(NamedTuple):
 
 
 def find_conflicts(statements: Sequence[Statement], types: Mapping[str, FileType]) -> list[Conflict]:
-    conflicts, reported = [], set()
+    conflicts = []
+    reported: set[tuple[str, str]] = set()
     for subject, places in (*_by_subject(statements), *_by_wording(statements)):
         for scale in map_reduce(places, lambda place: place.mention.value.scale).values():
             differing = _differing(_as_days(scale) if scale[0].mention.value.measure == "date" else scale, types)
@@ -46,18 +47,22 @@ def find_conflicts(statements: Sequence[Statement], types: Mapping[str, FileType
 def _by_subject(statements: Sequence[Statement]) -> Iterator[tuple[str, list[Place]]]:
     places = defaultdict(list)
     for statement in statements:
-        for mention, subject in subjects_of(statement):
-            places[subject].append(Place(statement.clause, mention))
+        for mention in statement.mentions:
+            if subject := subject_of(mention, statement):
+                places[subject].append(Place(statement.clause, mention))
     yield from places.items()
 
 
 def _by_wording(statements: Sequence[Statement]) -> Iterator[tuple[str, list[Place]]]:
-    for group in group_alike([wording_of(statement.clause, with_figures=False) for statement in statements]):
-        first = statements[group[0]].clause
-        if first.file != statements[group[-1]].clause.file:
+    """One clause may have a few words more. A word in another's place is often why the figure differs."""
+    wordings = [wording_of(statement.clause, with_figures=False) for statement in statements]
+    for group in group_alike(wordings):
+        words, first = wordings[group[0]].words, statements[group[0]].clause
+        alike = [statements[at] for at in group if words <= wordings[at].words or words >= wordings[at].words]
+        if first.file != alike[-1].clause.file:
             subject = shorten(without(first.text, figures_of(first)), LONGEST_SUBJECT, placeholder="…")
-            for alike in map_reduce((statements[index] for index in group), lambda one: lots_of(one.clause)).values():
-                yield subject, [Place(one.clause, mention) for one in alike for mention in one.mentions]
+            for of_lot in map_reduce(alike, lambda statement: lots_of(statement.clause)).values():
+                yield subject, [Place(one.clause, mention) for one in of_lot for mention in one.mentions]
 
 
 def _as_days(places: list[Place]) -> list[Place]:

@@ -1,4 +1,4 @@
-"""Pairs the bidders' questions with the buyer's answers. What an amendment says unasked is an answer with no question."""
+"""Pairs the bidders' questions with the buyer's answers. An amendment's words are an answer to no question."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -97,8 +97,8 @@ def _from_row(row: list[PackClause], roles: Mapping[int, str]) -> Exchange:
                 exchange.answer.add(clause, clause.text)
             case "number":
                 exchange.number = clause.text.rstrip(".")
-            case "reference":
-                exchange.reference += f"{(cell and cell.heading) or '§'} {clause.text}\n"
+            case "reference":  # under "Clause" the heading is a part of it, and under "Refers to" not
+                exchange.reference += f"{(cell and cell.heading) or '§'} {clause.text}\n{clause.text}\n"
             case _:
                 exchange.stamps.append(clause)
     return exchange
@@ -160,8 +160,8 @@ def _from_paragraphs(clauses: list[PackClause], asks: bool) -> Iterator[Exchange
             exchange = None
             continue
         if exchange is None or not _goes_on(exchange, first, is_question):
-            number = first.number.rstrip(".") if is_question and first.number else None
-            yield (exchange := Exchange(number, reference=first.section.rpartition(" > ")[2]))
+            number, heading = (first.number or "").rstrip("."), first.section.rpartition(" > ")[2]
+            yield (exchange := Exchange((is_question and number) or None, reference=f"{heading}\n({number})"))
         for clause in paragraph:
             (exchange.question if is_question else exchange.answer).add(clause, clause.text)
 

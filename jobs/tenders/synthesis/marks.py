@@ -10,9 +10,12 @@ from schemas.tenders import PackClause
 OPENINGS = ("answer", "notice", "question")
 WORDS = "|".join(f"(?P<{opening}>{PATTERNS[opening]})" for opening in OPENINGS)
 NUMBER = r"(?:nr\.? ?|no\.? ?|#)?(?P<number>\d{1,4}(?:\.\d{1,2})?)"
-STOP = r" ?:|[.)](?!\w)| [-–] |\Z| (?=\w+:|\d{4}-|\d\d\.\d\d\.)|(?(number) (?-i:(?=[A-ZÅÄÖÆØ]))|(?!))"
+STOP = (
+    r" ?:| (?=\([^()]{1,40}\):)|[.)](?!\w)| [-–] |\Z| (?=\w+:|\d{4}-|\d\d\.\d\d\.)"
+    r"|(?(number)(?:, | (?-i:(?=[(A-ZÅÄÖÆØ])))|(?!))"
+)
 MARK = re.compile(
-    rf"(?:(?P<first>\d{{1,4}})[.)]? )?(?:{WORDS})(?: ?{NUMBER})?(?: \([^()]{{1,40}}\))?(?P<stop>{STOP})\s*",
+    rf"(?:(?P<first>\d{{1,4}})[.)]? )?(?:{WORDS})(?: ?{NUMBER})?(?P<stop>{STOP})\s*",
     re.IGNORECASE,
 )
 SENTENCE_START = re.compile(r"(?<=[.?!] )")

@@ -1,30 +1,25 @@
 """The pack's deadlines, and its sums for penalties and insurance."""
 
-import re
 from collections.abc import Sequence
 from datetime import date, timedelta
 
 from jobs.tenders.synthesis.statements import DAY_LENGTH, SUMS, Mention, Statement, names_a_day, note
-from jobs.tenders.synthesis.subjects import subjects_of
-from jobs.tenders.synthesis.vocabulary import PATTERNS
+from jobs.tenders.synthesis.subjects import subject_of
 from schemas.tenders import Date, Note, Phase
 
 TIMELY = frozenset({"due", "bid_deadline", "validity", "start", "term", "opening", "award", "event"})
 OF_BIDDING = frozenset({"bid", "bid_deadline", "question", "award", "request"})
-CITING = re.compile(rf"\b{PATTERNS['citing']}\W{{0,3}}\Z", re.IGNORECASE)
-CITED = re.compile(rf"\W{{0,3}}{PATTERNS['cited']}\b", re.IGNORECASE)
-NEAR = 60
 LONGEST_TENDERING = timedelta(days=120)
 
 
 def list_deadlines(statements: Sequence[Statement]) -> list[Note]:
     """By date. Then come the dates that name no certain day, and the bid's time limits that count from some event."""
-    opening = _earliest_day(statements)
+    earliest = _earliest_day(statements)
     found = [
         (_order(mention), note(_shown(mention), statement.clause))
         for statement in statements
         for mention in statement.mentions
-        if _is_deadline(mention, statement) and _order(mention) >= (0, opening)
+        if _is_deadline(mention, statement) and ("due" in statement.topics.own or _order(mention) >= (0, earliest))
     ]
     return list(dict.fromkeys(line for _, line in sorted(found, key=lambda pair: pair[0])))
 
@@ -53,9 +48,8 @@ def _earliest_day(statements: Sequence[Statement]) -> str:
     days = [
         str(mention.value.size)[:DAY_LENGTH]
         for statement in statements
-        if statement.clause.dates
-        for mention, subject in subjects_of(statement)
-        if subject.startswith("deadline for bids") and names_a_day(mention.value)
+        for mention in statement.mentions
+        if names_a_day(mention.value) and (subject_of(mention, statement) or "").startswith("deadline for bids")
     ]
     return (date.fromisoformat(min(days)) - LONGEST_TENDERING).isoformat() if days else ""
 
@@ -65,7 +59,7 @@ def _is_deadline(mention: Mention, statement: Statement) -> bool:
     if mention.value.measure == "period":
         binds_bidder = clause.found_by and clause.phase == Phase.BID and "certificate" not in own
         return bool(binds_bidder and own & {"due", "validity"} and own & OF_BIDDING)
-    if mention.value.measure != "date" or CITING.search(mention.before[-NEAR:]) or CITED.match(mention.after):
+    if mention.value.measure != "date":
         return False
     if statement.is_bare:
         return bool(TIMELY & (own | label | heading))

@@ -17,7 +17,8 @@ from schemas.tenders import FileType, PackClause
 
 FILES = WORDS.lexicon("files")
 NUMBERED = re.compile(
-    rf"(?:(?P<row>{PATTERNS['row']})\.? ?(?:nr\.? )?|{PATTERNS['part']}\.? ?)?(?P<number>{PART}|(?-i:[A-Z])(?=[.):]| [-–]))[.):]?",
+    rf"(?:(?:(?P<row>{PATTERNS['row']})|{PATTERNS['chapter']}|{PATTERNS['part']})\.? ?(?:nr\.? )?)?"
+    rf"(?P<number>{PART}|(?-i:[A-Z])(?=[.):]| [-–]))[.):]?",
     re.IGNORECASE,
 )
 CLAUSES_COMPARED = 50
@@ -92,23 +93,20 @@ class Outline:
 
     def _add(self, section: list[PackClause], files_annex: str | None) -> None:
         """An annex is a file of its own, or a part of a larger one."""
-        file, headings = section[0].file, section[0].section.split(" > ")
+        headings = section[0].section.split(" > ")
         annexes = frozenset(filter(None, [files_annex, *map(_annex_of_heading, headings)]))
-        named = [(dict(chain.from_iterable(map(_names_of_heading, headings))), section)]
-        for _, sentences in groupby(section, lambda clause: clause.cell[:2] if clause.cell else clause.paragraph):
-            unit = list(sentences)
-            if not unit[0].is_heading and (own := _names_of_unit(unit[0])):
-                named.append(
-                    (
-                        {name: bearer for name, bearer in own if name not in named[0][0] or bearer != Bearer.HEADING},
-                        unit,
-                    )
-                )
-        for names, clauses in named:
-            for name, bearer in names.items():
-                if (key := (file, bearer, annexes)) not in self._parts[name]:
-                    self._parts[name][key] = Part(*key)
-                self._parts[name][key].clauses += clauses
+        for name, bearer, clauses in _named_runs(headings, section):
+            key = section[0].file, bearer, annexes
+            self._parts[name].setdefault(key, Part(*key)).clauses += clauses
+
+
+def _named_runs(headings: list[str], section: list[PackClause]) -> Iterator[tuple[str, Bearer, list[PackClause]]]:
+    """The section under each name of its headings, and then its rows and paragraphs under their own."""
+    above = dict.fromkeys(chain.from_iterable(map(_names_of_heading, headings)))
+    yield from ((name, bearer, section) for name, bearer in above)
+    for _, sentences in groupby(section, lambda clause: clause.cell[:2] if clause.cell else clause.paragraph):
+        unit = list(sentences)
+        yield from ((*named, unit) for named in _names_of_unit(unit[0]) if named not in above)
 
 
 @lru_cache(REMEMBERED_TEXTS)
@@ -125,10 +123,12 @@ def _names_of_heading(heading: str) -> list[tuple[str, Bearer]]:
 
 def _names_of_unit(first: PackClause) -> list[tuple[str, Bearer]]:
     """A row's or a paragraph's own number, also where it is typed as in "Requirement 12:"."""
-    match = NUMBERED.match(first.number or "") or NUMBERED.match(first.text)
-    if match and (match.string is first.number or match["row"] or match.end() == len(first.text)):
-        return list(_with_parents(match, Bearer.ROW if first.cell else Bearer.PARAGRAPH))
-    return []
+    typed = NUMBERED.match(first.text)
+    is_typed = typed and (typed["row"] or typed.end() == len(first.text))
+    match = typed if is_typed else NUMBERED.match(first.number or "")
+    if not match or first.is_heading:
+        return []
+    return list(_with_parents(match, Bearer.ROW if first.cell else Bearer.PARAGRAPH))
 
 
 def _with_parents(match: re.Match[str], bearer: Bearer) -> Iterator[tuple[str, Bearer]]:

@@ -11,7 +11,8 @@ from jobs.tenders.synthesis.vocabulary import PATTERNS
 PART = r"(?:[a-z]{1,2}[.-]?)?\d{1,3}(?:\.\d{1,3}){0,6}(?![.,]?\d|\w\w| ?%)"
 NUMBER = re.compile(PART, re.IGNORECASE)
 REFERENCE = re.compile(
-    rf"(?<!\w)(?:(?:(?P<row>{PATTERNS['row']})|{PATTERNS['part']})[.:]? ?(?:nr\.? |no\.? |#)?"
+    rf"(?<!\w)(?:(?:(?P<row>{PATTERNS['row']})|(?P<chapter>{PATTERNS['chapter']})|{PATTERNS['part']})"
+    rf"[.:]? ?(?:nr\.? |no\.? |#)?"
     rf"(?P<numbers>(?:{PART}|(?-i:[A-Z])\b)(?:(?:, ?| ?[-–&] ?| {PATTERNS['and']} ){PART}){{0,20}})"
     rf"|(?<![.\d])(?P<bare>(?:\d\d?(?:\.\d\d?){{2,5}}|(?-i:[A-Z])(?:\.\d\d?)+|(?<![^\n])\d\d?\.\d\d?)(?![.,]?\d))"
     rf"|{PATTERNS['page']} \d+|{PATTERNS['annex']}[ _]?(?:nr\.? )?0?(?P<annex>\d\d?[a-z]?|(?-i:[A-Z]))(?![^\W_]))",
@@ -33,22 +34,28 @@ class Reference(NamedTuple):
 
 
 def find_references(text: str) -> list[Reference]:
-    """A chapter is left out where a part of it is named too."""
-    matches = list(REFERENCE.finditer(text))
-    references = [
-        Reference(plain_number(number), bool(match["row"]), _annex(before, match, after), _near(match))
-        for before, match, after in stagger(matches, (-1, 0, 1), longest=True)
+    """Beside a number such as 4.1, "section 4" adds nothing, and "point 2" is an item in it."""
+    found = [
+        (match, Reference(plain_number(number), bool(match["row"]), _annex(before, match, after), _near(match)))
+        for before, match, after in stagger(REFERENCE.finditer(text), (-1, 0, 1), longest=True)
         if match and (numbers := match["numbers"] or match["bare"]) and not _is_within(before, match)
         for number in NUMBER.findall(numbers) or [numbers]
     ]
-    chapters = {reference.number.partition(".")[0] for reference in references if "." in reference.number}
-    return [reference for reference in references if reference.is_row or reference.number not in chapters]
+    chapters = {reference.number.partition(".")[0] for _, reference in found if "." in reference.number}
+    return [
+        reference
+        for match, reference in found
+        if not chapters
+        or "." in reference.number
+        or reference.is_row
+        or reference.annex
+        or (match["chapter"] and reference.number not in chapters)
+    ]
 
 
 def annex_of(name: str) -> str | None:
-    return next(
-        (match["annex"].lower() for match in REFERENCE.finditer(name.replace("_", " ")) if match["annex"]), None
-    )
+    matches = REFERENCE.finditer(name.replace("_", " "))
+    return next((match["annex"].lower() for match in matches if match["annex"]), None)
 
 
 def plain_number(number: str) -> str:

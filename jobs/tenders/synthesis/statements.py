@@ -1,15 +1,18 @@
 """The figures that the buyer states, each with the words around it and in a form that can be compared."""
 
+import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
 from jobs.tenders.synthesis.exchanges import Exchange
-from jobs.tenders.synthesis.vocabulary import TOPICS
+from jobs.tenders.synthesis.vocabulary import PATTERNS, TOPICS
 from jobs.tenders.traits.figures import is_bare
 from schemas.tenders import Amount, Date, Note, PackClause
 
 DAY = 24 * 60 * 60
+DAYS_IN_A_YEAR = 365
+# As people round them: 90 days are three months, and ten working days two weeks.
 SECONDS = {
     "second": 1,
     "minute": 60,
@@ -21,6 +24,9 @@ SECONDS = {
     "year": 360 * DAY,
 }
 DAY_LENGTH = len("2027-01-15")
+CITING = re.compile(rf"\b{PATTERNS['citing']}\W{{0,3}}\Z", re.IGNORECASE)
+CITED = re.compile(rf"\W{{0,3}}{PATTERNS['cited']}\b", re.IGNORECASE)
+NEAR = 60
 SUMS = ("money", "share")
 PARTS_IN_A_THOUSAND = {"percent": 10, "per mille": 1}
 
@@ -63,7 +69,7 @@ def note(value: str, clause: PackClause) -> Note:
 
 
 def find_statements(clauses: Sequence[PackClause], exchanges: Sequence[Exchange]) -> list[Statement]:
-    contexts = {}
+    contexts: dict[str, tuple[frozenset[str], set[Value]]] = {}
     for exchange in exchanges:
         context = TOPICS.labels(exchange.question.text), _refused(exchange)
         contexts |= {clause.id: context for clause in exchange.answer.clauses}
@@ -73,7 +79,7 @@ def find_statements(clauses: Sequence[PackClause], exchanges: Sequence[Exchange]
         bare = is_bare(clause.text, figures) and figures[0].text in clause.text
         if not (bare and statements and _is_label_of(statements[-1].clause, clause)):
             asked, refused = contexts.get(clause.id, (frozenset(), set()))
-            mentions = [mention for mention in _mentions(clause.text, figures) if mention.value not in refused]
+            mentions = [m for m in _mentions(clause.text, figures) if m.value not in refused and not _is_cited(m)]
             statements.append(Statement(clause, mentions, bare, _topics(clause, asked)))
     return statements
 
@@ -86,10 +92,10 @@ def value_of(figure: Amount | Date) -> Value:
     if isinstance(figure, Date):
         return Value("date", "date", figure.value)
     size, unit = Decimal(figure.value), figure.unit
+    if unit == "day" and size % DAYS_IN_A_YEAR == 0:
+        size, unit = size / DAYS_IN_A_YEAR, "year"
     if unit in SECONDS:
-        return Value(
-            "period", "period", Decimal(SECONDS["year"]) if (size, unit) == (365, "day") else size * SECONDS[unit]
-        )
+        return Value("period", "period", size * SECONDS[unit])
     if unit in PARTS_IN_A_THOUSAND:
         return Value("share", "share", size * PARTS_IN_A_THOUSAND[unit])
     return Value("page" if unit == "page" else "money", unit, size)
@@ -104,6 +110,11 @@ def _refused(exchange: Exchange) -> set[Value]:
     """An answer that says no may repeat the bidder's figure."""
     proposed = {value_of(figure) for clause in exchange.question.clauses for figure in figures_of(clause)}
     return proposed if proposed and "refusal" in TOPICS.labels(exchange.answer.text) else set()
+
+
+def _is_cited(mention: Mention) -> bool:
+    """The date of a law or a letter."""
+    return mention.value.measure == "date" and bool(CITING.search(mention.before[-NEAR:]) or CITED.match(mention.after))
 
 
 def _topics(clause: PackClause, asked: frozenset[str]) -> Topics:

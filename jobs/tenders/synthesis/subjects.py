@@ -1,7 +1,6 @@
 """What a figure is of, however it is worded: the deadline for bids, the penalty for delay."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -23,7 +22,7 @@ class Rule(NamedTuple):
     needs: list[list[str]]
     unless: list[str]
     kinds: list[str]
-    needs_kind: bool = False
+    usual: str | None = None
 
     def fits(self, measure: str, topics: frozenset[str]) -> bool:
         return measure in self.measures and any(map(topics.issuperset, self.needs)) and topics.isdisjoint(self.unless)
@@ -32,22 +31,23 @@ class Rule(NamedTuple):
 RULES = [Rule(**{"unless": [], "kinds": []} | rule) for rule in WORDS.tables["common"]["subjects"]]
 
 
-def subjects_of(statement: Statement) -> Iterator[tuple[Mention, str]]:
-    """For those of its figures that have a known subject. The nearest words that name one decide."""
+def subject_of(mention: Mention, statement: Statement) -> str | None:
+    """The nearest words that name one decide: those since the last figure, the clause, its place, its question."""
     own, label, heading, question = statement.topics
-    for mention in statement.mentions:
-        measure = mention.value.measure
-        before = TOPICS.labels(mention.before) if len(statement.mentions) > 1 else own
-        around = label | heading if statement.is_bare or measure in SUMS else label
-        widening = (before, own, own | around, own | around | question)
-        if rule := next(filter(None, (_rule_for(measure, topics) for topics in widening)), None):
-            kinds = _kinds(rule, (before, own, label | heading, question))
-            near = BEFORE.labels(mention.before[-NEAR:]) | AFTER.labels(mention.after[:NEAR])
-            if kinds or not rule.needs_kind:
-                yield (
-                    mention,
-                    _named(rule, [*kinds, *sorted(near.intersection(rule.kinds)), *lots_of(statement.clause)]),
-                )
+    measure = mention.value.measure
+    before = TOPICS.labels(mention.before) if len(statement.mentions) > 1 else own
+    around = label | heading if statement.is_bare or measure in SUMS else label
+    widening = (before, own, own | around, own | around | question)
+    rule = next(filter(None, (_rule_for(measure, topics) for topics in widening)), None)
+    if rule is None:
+        return None
+    kinds = _kinds(rule, (before, own, label | heading, question))
+    if rule.usual and not kinds:
+        if "condition" in own:
+            return None
+        kinds = [rule.usual]
+    near = BEFORE.labels(mention.before[-NEAR:]) | AFTER.labels(mention.after[:NEAR])
+    return _named(rule, [*kinds, *sorted(near.intersection(rule.kinds)), *lots_of(statement.clause)])
 
 
 def lots_of(clause: PackClause) -> tuple[str, ...]:

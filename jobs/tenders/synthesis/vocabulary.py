@@ -1,8 +1,9 @@
 """What the word files say. words/common.toml explains them."""
 
+from functools import lru_cache
 from pathlib import Path
 
-from jobs.tenders.traits.lexicon import WordFiles, spaced
+from jobs.tenders.traits.lexicon import REMEMBERED_TEXTS, WordFiles, spaced
 from jobs.tenders.traits.vocabulary import GRAMMATICAL
 from schemas.tenders import FileType
 
@@ -10,14 +11,18 @@ WORDS = WordFiles(Path(__file__).with_name("words"))
 PATTERNS = WORDS.patterns("patterns")
 TOPICS = WORDS.lexicon("topics")
 REVISING = (FileType.QUESTIONS_AND_ANSWERS, FileType.AMENDMENT)
+IDLE_WORDS = GRAMMATICAL.union(WORDS.lists("words")["supplier"].split())
 ENDINGS = "aenrst"
 SHORTEST_STEM = 4
+REMEMBERED_WORDS = 50_000
 
 
+@lru_cache(REMEMBERED_TEXTS)
 def stems(text: str) -> frozenset[str]:
     """Its words of content, less their endings."""
-    return frozenset(map(_stem, set(spaced(text).split()) - GRAMMATICAL))
+    return frozenset(map(_stem, set(spaced(text).split()) - IDLE_WORDS))
 
 
+@lru_cache(REMEMBERED_WORDS)
 def _stem(word: str) -> str:
     return word[:SHORTEST_STEM] + word[SHORTEST_STEM:].rstrip(ENDINGS)

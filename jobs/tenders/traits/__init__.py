@@ -20,9 +20,10 @@ RECIPE = fingerprint("traits", 1, WORDS.tables, numbers.RECIPE)
 def describe(clauses: Sequence[Clause], language: str, type: FileType, categories: Mapping[str, str]) -> list[Traits]:
     """One for each of a file's clauses. `categories` maps names to descriptions."""
     choices = Categories(categories, type)
-    return [
-        Traits(choices.of(clause, figures), strength, phase_of(clause, type), *figures)
-        for clause, strength, figures in zip(
-            clauses, strengths_of(clauses, type), figures_of(clauses, language), strict=True
-        )
-    ]
+    traits = []
+    for clause, strength, figures in zip(
+        clauses, strengths_of(clauses, type), figures_of(clauses, language), strict=True
+    ):
+        phase = phase_of(clause, type)
+        traits.append(Traits(choices.of(clause, figures, phase), strength, phase, *figures))
+    return traits

@@ -1,22 +1,21 @@
 """Which category a clause's words, lead-in and headings speak for most."""
 
-from collections import Counter
 from collections.abc import Mapping
-from functools import lru_cache
 
 from jobs.tenders.traits.figures import Figures
-from jobs.tenders.traits.lexicon import REMEMBERED_TEXTS, WORD, Lexicon
-from jobs.tenders.traits.places import Weights, tally
+from jobs.tenders.traits.lexicon import WORD, Lexicon
+from jobs.tenders.traits.tally import NAME, Tally, Weights
 from jobs.tenders.traits.vocabulary import GRAMMATICAL, WORDS
 from schemas.papers import Clause
-from schemas.tenders import FileType
+from schemas.tenders import FileType, Phase
 
 NAMING, HINTING = WORDS.lexicon("naming"), WORDS.lexicon("hinting")
 KNOWN = frozenset(WORDS.lists("naming"))
-WEIGHTS = Weights(own=1, lead_in=0.6, heading=0.9, outer_heading=0.3)
-NAME, HINT = 3, 1
+WEIGHTS = Weights(own=1, lead_in=0.7, heading=0.9, outer_heading=0.3)
 # A penalty is always for something, and insurance against something, so their clauses name other categories too.
 PRECEDENCE = {"insurance": 2, "penalty": 1.7}
+USERS_PRECEDENCE = 1.2
+OF_THE_BID = ("submission", "evidence")
 USUAL = {
     FileType.SPECIFICATION: ("delivery", 1.5),
     FileType.PRICE_FORM: ("price", 2.5),
@@ -27,34 +26,29 @@ LONGEST_ENDING = 3
 
 
 class Categories:
+    """A name that the word files do not know is sought by its own words and those of its description."""
+
     def __init__(self, descriptions: Mapping[str, str], type: FileType) -> None:
         self._names = {name.lower(): name for name in descriptions}
         self._fallback = self._names.get("other") or list(descriptions)[-1]
         self._usual = USUAL.get(type)
-        own = {name.lower(): about for name, about in descriptions.items() if name.lower() not in KNOWN | {"other"}}
-        self._lexicons = [(NAMING, NAME), (HINTING, HINT)]
-        if own:
-            self._lexicons += [
-                (Lexicon({name: _stems(name) for name in own}), NAME + HINT),
-                (Lexicon({name: _stems(about) for name, about in own.items()}), NAME),
-            ]
-        self._scores = lru_cache(REMEMBERED_TEXTS)(self._scores_of)
+        own = {
+            name.lower(): _stems(f"{name} {description}")
+            for name, description in descriptions.items()
+            if name.lower() not in KNOWN | {"other"}
+        }
+        self._tally = Tally([NAMING, Lexicon(own)] if own else [NAMING], [HINTING], WEIGHTS)
+        self._precedence = PRECEDENCE | dict.fromkeys(own, USERS_PRECEDENCE)
 
-    def of(self, clause: Clause, figures: Figures) -> str:
-        scores = tally(clause, WEIGHTS, self._scores)
+    def of(self, clause: Clause, figures: Figures, phase: Phase) -> str:
+        scores = self._tally.of(clause)
         if self._usual:
             scores[self._usual[0]] += self._usual[1]
         if figures.dates:
-            scores["deadline"] += NAME
-        best = max(self._names, key=lambda name: scores.get(name, 0) * PRECEDENCE.get(name, 1))
-        return self._names[best] if best in scores else self._fallback
-
-    def _scores_of(self, text: str) -> Counter[str]:
-        scores: Counter[str] = Counter()
-        for lexicon, score in self._lexicons:
-            for name in lexicon.find(text):
-                scores[name] += score
-        return scores
+            scores["deadline"] += 2 * NAME
+        named = [name for name in self._names if name in scores and (phase == Phase.BID or name not in OF_THE_BID)]
+        best = max(named, key=lambda name: scores[name] * self._precedence.get(name, 1), default=None)
+        return self._names[best] if best else self._fallback
 
 
 def _stems(text: str) -> str:

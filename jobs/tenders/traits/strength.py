@@ -30,7 +30,7 @@ def _by_words(clause: Clause, type: FileType) -> Strength:
     verb = _nearest(VERBS, sentence)
     if type == FileType.CONTRACT_TERMS:  # there "should" earns no points, and is as often a duty as advice
         return above or (verb if verb == Strength.OPTIONAL else Strength.MANDATORY)
-    return _nearest(KINDS, sentence) or above or verb or _nearest(HEADINGS, headings) or Strength.MANDATORY
+    return _nearest(KINDS, sentence) or above or verb or _nearest(HEADINGS, headings[:1]) or Strength.MANDATORY
 
 
 def _nearest(lexicon: Lexicon, texts: Sequence[str | None]) -> Strength | None:

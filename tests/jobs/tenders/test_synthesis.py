@@ -52,6 +52,7 @@ def test_deadlines_come_once_each_in_date_order():
         "Frågor ställs senast sex dagar före sista anbudsdag.",
         "Avtalsstart är den 1 juni.",
         *table(["Sista anbudsdag", "2027-03-01 23:59"], ["Visning", "3 februari 2027"]),
+        "Systemet ska läsa ärenden från 2019-05-01.",
         "Leverantören ska följa förordningen av den 27 april 2016.",
     ]
     deadlines = pack(tender=lines, questions=["Fråga 1: Kan ni vänta till 2027-04-01?", "Svar: Nej."]).deadlines
@@ -89,6 +90,7 @@ def test_penalties_and_insurance_are_listed_with_their_sums():
         ("sv", "Sista anbudsdag är 2027-03-01 kl. 12.", "Sista anbudsdag: 2027-03-01 23:59", "deadline for bids"),
         ("sv", "Anbudet ska vara giltigt i 90 dagar.", "Anbudet är bindande i sex månader.", "validity of the bid"),
         ("sv", "Vid försening utgår vite med 1 %.", "Vitet är två procent per påbörjad vecka.", "penalty (delay)"),
+        ("sv", "Sista anbudsdag är 2027-03-01.", "Anbudstiden förlängs till den 8 mars.", "deadline for bids"),
         ("no", "Betalingsfristen er 30 dager.", "Faktura forfaller etter 45 dager.", "payment period"),
         ("en", "Questions are due by 1 March 2027.", "Send questions until March 3, 2027.", "deadline for questions"),
         ("en", "Logs are kept online for 90 days.", "Logs are kept online for 1 year.", "Logs are kept online for …."),
@@ -111,6 +113,8 @@ def test_different_figures_for_one_thing_conflict(language, one, other, expected
         ("Vid försening utgår vite med 5 000 kr.", "Vid sekretessbrott utgår vite med 50 000 kr."),
         ("Vid försening utgår vite med 1 %.", "Förseningsvitet är högst 10 %."),
         ("För delområde 1 krävs en omsättning på 5 MSEK.", "För delområde 2 krävs en omsättning på 9 MSEK."),
+        ("Avtalet gäller från 2027-04-01.", "Avtalet gäller till och med 2029-03-31."),
+        ("Vid försening är vitet 500 kr per dag.", "Vitet för utebliven städning är 200 kr per dag."),
         ("Fel av klass 1 ska åtgärdas inom 4 timmar.", "Fel av klass 2 ska åtgärdas inom 8 timmar."),
     ],
 )
@@ -151,6 +155,7 @@ def test_a_proposed_figure_counts_only_when_the_buyer_gives_it(answer, expected)
             "Publikt svar 2027-01-05 09:00",
             "Ja.",
         ],
+        ["Fråga 7: Gäller det?", "Ja."],
         [("Gäller det?", {"number": "7"}), "Ja."],
         table(["Nr", "Datum för fråga", "Fråga", "Svar"], ["7", "2027-01-04", "Gäller det?", "Ja."]),
         table(["Fråga 7", "Gäller det?"], ["Svar", "Ja."]),
@@ -185,12 +190,20 @@ ORIGINALS = {
         ("Kan krav 12 strykas?", ["bilaga 2:1", "bilaga 2:2"]),
         ("Does Section C.2 apply?", ["tender:2"]),
         ("Vad betyder ”i portalen som en enda fil”?", ["tender:1"]),
+        ("Gäller punkt 3.2, punkt 3?", ["tender:1"]),
         ("Räcker 3.1 procent i punkt 9.9?", []),
     ],
 )
 def test_an_answer_is_linked_to_the_requirements_that_are_named(question, expected):
     (answer,) = pack(**ORIGINALS, questions=[f"Fråga 1: {question}", "Svar: Ja."]).answers
     assert answer.about == expected
+
+
+@pytest.mark.parametrize(("heading", "text"), [("Avsnitt", "3.2"), ("Hänvisning", "3.2"), ("Avser", "Punkt 3.2")])
+def test_a_column_may_name_the_clause(heading, text):
+    cells = enumerate(zip([heading, "Fråga", "Svar"], [text, "Gäller det?", "Ja."], strict=True), 1)
+    row = [(text, {"cell": Cell(1, 2, column, heading)}) for column, (heading, text) in cells]
+    assert pack(**ORIGINALS, questions=row).answers[0].about == ["tender:1"]
 
 
 def test_an_amendment_is_an_answer_with_no_question():
@@ -215,3 +228,9 @@ def test_an_amendment_is_an_answer_with_no_question():
 def test_repeats_say_the_same_in_different_files(other, is_repeat):
     one = "Leverantören ska enligt punkt 4.2 lämna skriftlig rapport om utfört arbete inom fem (5) dagar."
     assert pack(tender=[one, one], terms=[other]).repeats == [["tender:0", "tender:1", "terms:0"]] * is_repeat
+
+
+def test_short_items_under_one_lead_in_are_not_repeats_of_each_other():
+    lead_in = {"lead_in": "Varje faktura som skickas till kommunen ska tydligt innehålla följande uppgifter om köpet:"}
+    items = [("ordernummer", lead_in), ("datum", lead_in)]
+    assert pack(tender=items, terms=items).repeats == [["tender:0", "terms:0"], ["tender:1", "terms:1"]]

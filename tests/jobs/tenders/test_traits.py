@@ -88,6 +88,7 @@ def test_a_label_takes_the_value_in_its_row_or_on_the_next_line():
     [
         ("Leverantören ska ha en ansvarsförsäkring som täcker skadestånd.", {}, "insurance"),
         ("Vid försenad leverans utgår förseningsvite.", {}, "penalty"),
+        ("Då utgår ett vite om 500 kr.", {}, "penalty"),
         ("Socialförsäkringsavgifter ingår i timpriset.", {}, "price"),
         ("Det er nyttig å vite om personopplysninger lagres.", {}, "security"),
         ("The supplier shall cut its carbon emissions.", {}, "sustainability"),
@@ -118,6 +119,7 @@ def test_users_categories_are_found_by_their_names_and_descriptions():
         ("Løsningen bør ha søk.", {"section": ("3 Må-krav og bør-krav",)}, "scored"),
         ("Bidders are encouraged to visit the site.", {}, "optional"),
         ("Bidders may not visit the site.", {}, "mandatory"),
+        ("Logs are kept.", {"section": ("5 Evaluation", "Annex B")}, "mandatory"),
         ("Should the site close, work stops.", {}, "mandatory"),
     ],
 )
@@ -146,7 +148,7 @@ def test_the_buyers_code_decides_for_the_whole_row(headings, codes, expected):
         ("Möten hålls på svenska.", ("8 Avtalsvillkor", "8.1 Språk"), "tender_document", "contract"),
         ("Priserna i anbudet är fasta.", (), "contract_terms", "contract"),
         ("Løsningen har søk.", (), "specification", "contract"),
-        ("Beskriv hvordan søket virker.", (), "specification", "bid"),
+        ("Beskriv hvordan søket virker.", (), "contract_terms", "bid"),
     ],
 )
 def test_the_phase_follows_words_headings_and_the_type_of_file(text, section, type, expected):
