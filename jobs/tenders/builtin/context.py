@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from jobs.tenders.builtin.statements import Statement, Topic
-from jobs.tenders.builtin.wording import binds
+from jobs.tenders.builtin.wording import requires
 
 FEWEST_WORDS = 3
 NEIGHBOURS = 3
-CROWDED = 0.5
+CROWDED = 0.33
 
 
 def read(statements: Sequence[Statement]) -> Iterator[Statement]:
     for _, run in groupby((each for each in statements if not each.is_heading), lambda each: each.clause.section):
         section = list(run)
-        binding = [binds(each.words) for each in section]
+        binding = [requires(each) for each in section]
         for at, statement in enumerate(section):
             around = binding[max(at - NEIGHBOURS, 0) : at] + binding[at + 1 : at + 1 + NEIGHBOURS]
             follows = at > 0 and binding[at - 1] and section[at - 1].clause.paragraph == statement.clause.paragraph

@@ -21,7 +21,7 @@ def _sets_a_figure(statement: Statement) -> bool:
         return False
     if words.lists == ANY:  # no word can tell a limit from a description
         return words.length > LONGEST_VALUE
-    return words.has("standard", "limit") or (words.has("date") and words.has("deadline"))
+    return words.has("standard", "limit", "deadline")
 
 
 def _labels_a_figure(label: Statement, value: Statement) -> bool:

@@ -19,7 +19,8 @@ BINDING_SHARE = 0.25
 
 def read(statements: Sequence[Statement], type: FileType) -> Iterator[Statement]:
     yield from filter(_inherits_force, statements)
-    yield from _prompts(statements)
+    if type is not FileType.QUESTIONS_AND_ANSWERS:
+        yield from _prompts(statements)
     cells = [(statement.clause.cell, statement) for statement in statements if statement.clause.cell]
     for table in map_reduce(cells, lambda pair: pair[0].table).values():
         columns = map_reduce(table, lambda pair: pair[0].column, lambda pair: pair[1])
@@ -30,7 +31,7 @@ def _inherits_force(statement: Statement) -> bool:
     lead_in, is_item = statement.lead_in, statement.clause.form is Form.ITEM
     if statement.is_heading or statement.words.is_buyers or (statement.clause.cell and not is_item):
         return False
-    if _introduces_requirements(lead_in):
+    if _introduces_requirements(lead_in) or (is_item and statement.topic is Topic.REQUIREMENTS):
         return is_item or statement.words.length > 1
     if not statement.may_bind or lead_in.is_buyers or lead_in.has("background", "liberty"):
         return False
@@ -48,7 +49,7 @@ def _prompts(statements: Sequence[Statement]) -> Iterator[Statement]:
         if (asks or statement.before_field) and statement.words.length > 1 and not statement.words.is_buyers:
             yield statement
     for label, statement in pairwise(statements):
-        if label.words.has("label") and not statement.words.has("label"):
+        if label.words.has("label") and statement.words.length > 1 and not statement.words.has("label"):
             yield label if label.words.length > LONGEST_LABEL and not label.is_heading else statement
 
 

@@ -10,14 +10,14 @@ SHORTEST_SENTENCE = 5
 
 def read(statements: Sequence[Statement], amends: bool) -> Iterator[Statement]:
     """`amends` says that the file may change the terms of others."""
-    for statement in statements:
-        words = statement.words
-        if statement.is_heading:
-            found = words.length >= SHORTEST_SENTENCE and not words.is_buyers and _commands(words)
-        else:
-            found = words.length > 1 and (binds(words) or _states_a_term(statement) or (amends and words.has("change")))
-        if found:
-            yield statement
+    return (each for each in statements if requires(each) or (amends and _changes_a_term(each)))
+
+
+def requires(statement: Statement) -> bool:
+    words = statement.words
+    if statement.is_heading:
+        return words.length >= SHORTEST_SENTENCE and not words.is_buyers and _commands(words)
+    return words.length > 1 and (binds(words) or _states_a_term(statement))
 
 
 def binds(words: Phrase) -> bool:
@@ -38,3 +38,7 @@ def _states_a_term(statement: Statement) -> bool:
         return not words.is_buyers and (statement.may_bind or statement.topic >= Topic.WORK)
     acts = (words.has("suppliers_act") and not words.has("liberty")) or words.has("task")
     return acts and statement.may_bind and (statement.topic > Topic.BACKGROUND or "SUPPLIER" in words.line)
+
+
+def _changes_a_term(statement: Statement) -> bool:
+    return statement.words.length > 1 and statement.words.has("change")
