@@ -4,16 +4,19 @@
 
 It needs the gpu extra and sentence-transformers. A path is as for `benchmarks.embedding`. With none, the passages are
 made of the probe's words. Kvarn is called as a worker calls it: by two threads, each with a batch of documents.
+Each run takes the passages in another order, since a worker never meets the same batches twice.
 """
 
 import json
 import os
 import random
+import statistics
 import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
@@ -38,6 +41,7 @@ from schemas.settings import load_settings
 
 PASSAGES_PER_BATCH = 2048  # about 256 speeches
 LANES, RUNS = 2, 3
+ALONE = 100  # passages that are also embedded with no batch mates
 DEFAULT_SHAPE = {"vocab_size": 250_037, "hidden_size": 384, "num_hidden_layers": 12, "intermediate_size": 1536}
 PROBE = files("jobs.embedding").joinpath("probe.txt").read_text("utf-8")
 
@@ -55,7 +59,6 @@ def main(
         choice = EmbeddingChoice(str(random_model(cache / "model"))) if random_weights else settings.embedding
         model = open_model(replace(choice, url=None, tokenizer=None, pooling=None, dimensions=None), cache)
         lanes, way = pytorch.on_gpu(model, cache, cpus) if gpu else pytorch.on_processor(model, cpus)
-        peer = SentenceTransformer(str(model.folder), device="cuda" if gpu else "cpu")
         tokenizer, count = model.tokenizer, passages or (20_000 if gpu else 200)
         found = [text for path in paths or () for text in sample(path, tokenizer, count)]
         texts = random.Random(0).sample(found, min(count, len(found))) or made_up(tokenizer, count)
@@ -63,13 +66,20 @@ def main(
         def batch(texts: list[str]) -> Floats:
             return lanes.embed([tokenizer.framed(tokenizer.encode(text)) for text in texts])
 
-        with ThreadPoolExecutor(LANES) as pool:
-            own_seconds, own = fastest(lambda: np.vstack(list(pool.map(batch, chunked(texts, PASSAGES_PER_BATCH)))))
+        def in_lanes(texts: list[str]) -> Floats:
+            with ThreadPoolExecutor(LANES) as pool:
+                return np.vstack(list(pool.map(batch, chunked(texts, PASSAGES_PER_BATCH))))
+
+        own_seconds, own = timed(in_lanes, texts)
+        alone = np.vstack([batch([text]) for text in texts[:ALONE]])
+        memory = torch.cuda.max_memory_reserved()
         del os.environ["TOKENIZERS_PARALLELISM"]  # Kvarn turns it off, which is not the peer's default
-        peer_seconds, theirs = fastest(lambda: peer.encode(texts, prompt=tokenizer.prefix))
+        peer = SentenceTransformer(str(model.folder), device="cuda" if gpu else "cpu")
+        peer_seconds, theirs = timed(lambda texts: peer.encode(texts, prompt=tokenizer.prefix), texts)
     cosines = (own * theirs).sum(1) / np.linalg.norm(theirs, axis=1)
     figures = {
         "device": torch.cuda.get_device_name() if gpu else "cpu",
+        "versions": {name: version(name) for name in ("torch", "transformers", "sentence-transformers")},
         "model": "random weights" if random_weights else choice.model,
         "way": way,
         "passages": len(texts),
@@ -78,17 +88,20 @@ def main(
         "sentence_transformers_per_second": round(len(texts) / peer_seconds, 1),
         "ratio": round(peer_seconds / own_seconds, 2),
         "lowest_cosine": round(float(cosines.min()), 5),
+        "largest_change_by_batch": float(np.abs(own[:ALONE] - alone).max()),
+        "kvarn_gpu_mebibytes": memory // 2**20,
     }
     print(json.dumps(figures))
 
 
-def fastest(embed: Callable[[], Floats]) -> tuple[float, Floats]:
-    """The first run also warms the kernels."""
+def timed(embed: Callable[[list[str]], Floats], texts: list[str]) -> tuple[float, Floats]:
+    """The median of the runs, of which the first also warms the kernels, and the vectors in the order of `texts`."""
     seconds = []
-    for _ in range(RUNS):
-        started, vectors = time.perf_counter(), embed()
+    for run in range(RUNS):
+        order = np.random.default_rng(run).permutation(len(texts))
+        started, vectors = time.perf_counter(), embed([texts[row] for row in order])
         seconds.append(time.perf_counter() - started)
-    return min(seconds), vectors
+    return statistics.median(seconds), vectors[np.argsort(order)]
 
 
 def made_up(tokenizer: Tokenizer, count: int) -> list[str]:
