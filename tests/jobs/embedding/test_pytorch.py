@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -56,6 +57,15 @@ def test_half_precision_gives_the_vectors_of_the_processors_graph(choice, tiny_m
     vectors = lanes.embed([model.tokenizer.framed(ids) for ids in PASSAGES])
     assert way.endswith(", float16")
     assert (vectors * Embedder(replace(choice, precision="float"), tmp_path, 1).embed(PASSAGES)).sum(1).min() > 0.999
+
+
+def test_threads_that_share_the_card_get_what_each_passage_gets_alone(choice, tmp_path):
+    lanes, _ = pytorch.on_gpu(open_model(choice, tmp_path), tmp_path, 1, DEVICE)
+    alone = np.vstack([lanes.embed([passage]) for passage in PASSAGES])
+    calls = [np.random.default_rng(size).integers(len(PASSAGES), size=size) for size in range(1, 33)]
+    with ThreadPoolExecutor(8) as threads:
+        vectors = np.vstack(list(threads.map(lambda rows: lanes.embed([PASSAGES[row] for row in rows]), calls)))
+    assert vectors == pytest.approx(alone[np.concatenate(calls)], abs=2e-3)
 
 
 def test_a_model_that_overflows_in_float16_runs_in_another_type(choice, tiny_model, tmp_path):
