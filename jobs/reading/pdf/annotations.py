@@ -19,7 +19,7 @@ def annotate(leaf: Leaf, page: pdfium.PdfPage) -> None:
     for annotation, area in _shown(page, leaf.frame):
         kind = raw.FPDFAnnot_GetSubtype(annotation)
         if kind == raw.FPDF_ANNOT_FILEATTACHMENT:
-            leaf.faults.append("A file that is attached to the page was not read. Save it, and add it to the pack.")
+            leaf.faults.append("a file that is attached to the page was not read: save it, and add it to the pack")
         elif kind in COMMENTS and (text := one_line(_string(partial(_contents, annotation)))):
             box, size = leaf.frame.box(*area.edges), usual_size(leaf.tokens)
             leaf.tokens.append(Token(*area.edges, text, area.top, size, box, turned=True))

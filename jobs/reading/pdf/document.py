@@ -1,24 +1,26 @@
 """From pages to blocks. A page is laid out when a few after it have been read, which shows what repeats."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from pathlib import Path
 
 from jobs.reading.blocks import Content, Page
+from jobs.reading.limits import refuse_above
 from jobs.reading.pdf.furniture import EDGE_SHARE, MARGIN, Edges
 from jobs.reading.pdf.grids import grids
 from jobs.reading.pdf.joins import Joiner
-from jobs.reading.pdf.layout import Layout, Piece
-from jobs.reading.pdf.leaves import Leaf, usual_size
+from jobs.reading.pdf.layout import Layout
+from jobs.reading.pdf.leaves import Leaf, are_few, usual_size
 from jobs.reading.pdf.lines import lines_of
 from jobs.reading.pdf.outline import Body, Outline
-from jobs.reading.pdf.pages import FEW_WORDS, leaves, opened, outside_the_pages
-from jobs.reading.pdf.paragraphs import Paragraph
+from jobs.reading.pdf.pages import leaves, opened, outside_the_pages
+from jobs.reading.pdf.paragraphs import Paragraph, Piece
 from jobs.reading.pdf.spelling import Speller
 from schemas.papers import Gap
 
+MAX_PAGES = 10_000
 NEIGHBOURS = 4
 SIZEABLE_PICTURE = 0.05
 
@@ -31,13 +33,13 @@ class Sheet:
         self.lines = lines_of(token for token in leaf.tokens if not token.turned)
         self.grids = grids(leaf.rules)
         self.edges = Edges(leaf, self.lines, self.grids)
-        self.types = Counter((token.size, token.bold) for token in leaf.tokens)
         speller.learn(self.lines)
 
 
 def content(path: Path, cache: Path) -> Content:
     with closing(opened(path)) as document:
         count, gaps = len(document), list(outside_the_pages(document))
+    refuse_above(MAX_PAGES, count, "pages")
     yield from gaps
     speller, joiner = Speller(), Joiner()
     outline, body = Outline(speller), Body(0, False)
@@ -65,9 +67,10 @@ def _with_neighbours(sheets: Iterable[Sheet]) -> Iterator[tuple[Sheet, list[Shee
 
 def _body(sheets: Sequence[Sheet]) -> Body:
     """The largest size that much of the text has, since tables in small type may have more."""
-    types = sum((sheet.types for sheet in sheets), Counter[tuple[float, bool]]())
-    sizes = sorted(size for size, _ in types.elements()) or [0.0]
-    return Body(sizes[int(0.7 * (len(sizes) - 1))], sum(n for (_, bold), n in types.items() if bold) > 0.7 * len(sizes))
+    lines = [line for sheet in sheets for line in sheet.lines]
+    sizes = sorted(chain.from_iterable([line.size] * len(line.tokens) for line in lines)) or [0.0]
+    bold = sum(len(line.tokens) for line in lines if line.bold)
+    return Body(sizes[int(0.7 * (len(sizes) - 1))], bold > 0.7 * len(sizes))
 
 
 def _faults(leaf: Leaf, others: Sequence[Sheet]) -> Iterator[str]:
@@ -77,10 +80,10 @@ def _faults(leaf: Leaf, others: Sequence[Sheet]) -> Iterator[str]:
     unread = [
         area
         for area, identity in leaf.pictures
-        if identity not in decoration and sum(map(area.holds, leaf.tokens)) < FEW_WORDS
+        if identity not in decoration and are_few(list(filter(area.holds, leaf.tokens)))
     ]
-    if sum(area.width * area.height for area in unread) > SIZEABLE_PICTURE * leaf.frame.width * leaf.frame.height:
-        yield "A picture was not read. Look at the page."
+    if leaf.frame.share(unread) > SIZEABLE_PICTURE:
+        yield "a picture was not read: look at the page"
 
 
 def _pieces(sheet: Sheet, others: Sequence[Sheet], body: Body) -> list[Piece]:

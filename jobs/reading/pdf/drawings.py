@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from jobs.reading.pdf.leaves import Area, Frame, Picture, Token, around
+from jobs.reading.pdf.leaves import Area, Frame, Picture, Token
 
 THIN = 3.2
 ICON = 60
@@ -70,8 +70,6 @@ def drawings(page: pdfium.PdfPage, frame: Frame) -> Drawings:
             found.add_image(shape, area)
         elif kind == raw.FPDF_PAGEOBJ_PATH and whole.holds(area):
             found.add_path(shape, area, matrix)
-    if found.has_outlined_text:
-        found.pictures.append(Picture(Area(*around(found.outlines)), (found.segments,)))
     return found
 
 

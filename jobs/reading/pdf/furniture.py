@@ -58,7 +58,7 @@ class Edges:
     def furniture(self, others: Sequence["Edges"], body_size: float) -> Iterator[Token]:
         for end, inward in zip(self.ends, (self.lines, self.lines[::-1]), strict=True):
             running = [line for line, found in end if self._runs(line, found, others, body_size)]
-            for line in _set_off(running, inward):
+            for line in _set_off(running, inward, body_size):
                 yield from line.tokens
         yield from (token for token, found in self.turned if self._count(found, others))
 
@@ -84,20 +84,20 @@ class Edges:
             return False
         if in_margin and not is_sentence:
             return count > 0
-        return count > 0 and count >= 0.7 * len(others)
+        return count >= max(1 if in_margin else 2, 0.7 * len(others))
 
 
 def _all(others: Sequence[Edges], found: Print) -> Iterator[Print]:
     return (seen for other in others for seen in other.prints if seen.words == found.words)
 
 
-def _set_off(running: list[Line], inward: list[Line]) -> list[Line]:
-    """Those that white space parts from the body. One line that changes from page to page may stand among them."""
+def _set_off(running: list[Line], inward: list[Line], body_size: float) -> list[Line]:
+    """Those that white space parts from the body. One small line that changes from page to page may stand among them."""
     kept: list[Line] = []
     changing = 0
     for index, line in enumerate(inward[:MOST_LINES]):
         changing += line not in running
-        if changing > 1 or (changing and line in running and line.size >= inward[len(inward) // 2].size):
+        if changing > 1 or (changing and line.size >= body_size):
             break
         if index + 1 == len(inward) or _is_apart(line, inward[index + 1]):
             kept = [line for line in inward[: index + 1] if line in running]

@@ -54,10 +54,13 @@ class Gutter:
         if _wraps(left) < max(2, len(left) / 5) or _wraps(right) < max(1, len(right) / 8):
             return False
         starts = [_starts(side, other[-1].level) for side, other in ((left, right), (right, left))]
-        abreast = sum(any(abs(one - other) < 2 for other in starts[1]) for one in starts[0])
-        widths = sorted(max(line.width for line in side) for side in (left, right))
-        is_even = any(abs(widths[1] / widths[0] - ratio) < 0.2 for ratio in (1, 2.1))
-        return abreast < max(2 if is_even else 1, 0.7 * min(map(len, starts)))
+        abreast = [(gap, other) for y, gap in starts[0] for other_y, other in starts[1] if abs(y - other_y) < 2]
+        if len(abreast) < max(1, 0.7 * min(map(len, starts))):
+            return True
+        # In even columns they can do so by chance, but then neither side has left room for the other to finish.
+        narrow, wide = sorted(max(line.width for line in side) for side in (left, right))
+        is_even = any(abs(wide / narrow - ratio) < 0.2 * ratio for ratio in (1, 2.2))
+        return is_even and (len(abreast) < 2 or all(abs(gap - other) < left[0].size for gap, other in abreast))
 
     def span_of_columns(self) -> tuple[int, int]:
         """Without a short title above the columns, or a heading of what comes below them."""
@@ -137,9 +140,8 @@ def _wraps(side: list[Line]) -> int:
     )
 
 
-def _starts(side: list[Line], lowest: float) -> list[float]:
-    """The levels at which text begins after white space, as far down as the other side goes."""
-    pitch = min((line.level - last.level for last, line in pairwise(side) if runs_on(last, line)), default=0)
-    return [
-        line.level for last, line in pairwise(side) if line.level - last.level > 1.25 * pitch and line.level <= lowest
-    ]
+def _starts(side: list[Line], lowest: float) -> list[tuple[float, float]]:
+    """Where text begins after white space, as far down as the other side goes, and the distance to the line above."""
+    pitch = min(line.level - last.level for last, line in pairwise(side) if runs_on(last, line))
+    steps = [(line.level, line.level - last.level) for last, line in pairwise(side)]
+    return [(level, step) for level, step in steps if step > 1.25 * pitch and level < lowest + 2]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from jobs.reading.pdf.layout import Piece
-from jobs.reading.pdf.paragraphs import Paragraph, Row, Table, runs_on
+from jobs.reading.pdf.lines import Line
+from jobs.reading.pdf.paragraphs import Paragraph, Piece, Row, Table, runs_on
 
 SLACK = 6.0
 
@@ -29,7 +29,8 @@ class Joiner:
         if not self._absorbs(piece, turned=page > self.page):
             yield from self.release()
             self.held = piece
-        self.page = page
+        if type(piece) is type(self.held):  # the rest of a cell can come before the rest of its table
+            self.page = page
 
     def release(self) -> Iterator[Piece]:
         if self.held:
@@ -80,18 +81,19 @@ def _join(paragraph: Paragraph, rest: Paragraph) -> bool:
     return True
 
 
+def _goes_on(cell: list[Paragraph], line: Line) -> bool:
+    """A column of words such as "ja", or of links, has small letters in every row."""
+    is_word = line.text.split()[0].rstrip(".,;:)").replace("-", "").isalpha()
+    return is_word and runs_on(cell[-1].lines[-1], line) and not cell[0].lines[0].starts_small
+
+
 def _join_rows(row: Row, rest: Row) -> bool:
     """A row goes on if its first cell is now empty, or if a cell's sentence does."""
     column_at = row.table.column_at
     above = {column_at(left): cell for left, cell in row.cells.items()}
     below = {column_at(left): cell for left, cell in rest.cells.items()}
     shared = above.keys() & below.keys()
-    going_on = {
-        column
-        for column in shared
-        if runs_on(above[column][-1].lines[-1], below[column][0].lines[0])
-        and not above[column][0].lines[0].starts_small
-    }
+    going_on = any(_goes_on(above[column], below[column][0].lines[0]) for column in shared)
     first = min(above)
     if not (min(below) > first or going_on) or (first in below and below[first][0].text[0].isdigit()):
         return False

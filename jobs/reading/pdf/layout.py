@@ -1,18 +1,17 @@
 """The order of a page: running text, columns and tables. White space that runs down through the lines decides."""
 
-from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from more_itertools import partition
 
 from jobs.reading.pdf.grids import Grid
-from jobs.reading.pdf.gutters import Gutter, longest_gutter
+from jobs.reading.pdf.gutters import longest_gutter
 from jobs.reading.pdf.leaves import Token
-from jobs.reading.pdf.lines import WIDE, Line, lines_of
-from jobs.reading.pdf.paragraphs import Paragraph, Row, Table, paragraphs, runs_on
+from jobs.reading.pdf.lines import Line, lines_of
+from jobs.reading.pdf.paragraphs import Paragraph, Piece, Row, Table, paragraphs, runs_on
+from jobs.reading.pdf.unruled import unruled
 
-Piece = Paragraph | Row
 CELL_PADDING = 6.0
 
 
@@ -58,7 +57,7 @@ class Layout:
             for column in filter(None, gutter.sides(start, end)):
                 yield from self._region(column, max(line.right for line in column))
         else:
-            yield from _unruled(lines[start:end], gutter, limit)
+            yield from unruled(lines[start:end], gutter.left, limit)
         yield from self._region(lines[end:], limit)
 
     def _flow(self, lines: list[Line], limit: float) -> Iterator[Piece]:
@@ -82,57 +81,3 @@ def _cell(lines: list[Line], left: float, right: float) -> list[Paragraph]:
     """A centred line has room on both sides."""
     indent = min(line.left for line in lines) - left
     return paragraphs(lines, right - max(CELL_PADDING, min(indent, (right - left) / 4)))
-
-
-def _unruled(lines: list[Line], gutter: Gutter, limit: float) -> Iterator[Piece]:
-    lefts, rights = _columns(lines)
-    table = Table(lefts, ruled=False)
-    rows: list[dict[int, list[Line]]] = []
-    for line in lines:
-        by_column = groupby(line.tokens, lambda token: bisect_right(lefts, token.left) - 1)
-        parts = {column: Line(list(tokens)) for column, tokens in by_column}
-        if not rows or _begins_row(parts, rows[-1], rights):
-            rows.append({})
-        for column, part in parts.items():
-            rows[-1].setdefault(column, []).append(part)
-    for row in rows:
-        own = lines_of(token for cell in row.values() for line in cell for token in line.tokens)
-        if all(line.right <= gutter.left for line in own):
-            yield from paragraphs(own, limit)
-        else:
-            yield Row(table, {lefts[column]: paragraphs(cell, rights[column]) for column, cell in row.items()})
-
-
-def _columns(lines: list[Line]) -> tuple[list[float], list[float]]:
-    lefts: list[float] = []
-    rights: list[float] = []
-    for phrase in sorted((p for line in lines for p in line.phrases(numbers_apart=True)), key=lambda p: p.left):
-        if rights and phrase.left < rights[-1] + WIDE * phrase.height:
-            rights[-1] = max(rights[-1], phrase.right)
-        else:
-            lefts.append(phrase.left)
-            rights.append(phrase.right)
-    return lefts, rights
-
-
-def _begins_row(parts: dict[int, Line], row: dict[int, list[Line]], rights: list[float]) -> bool:
-    """A row begins in the first column or after white space, but not in the middle of any cell's sentence."""
-    some = next(iter(parts.values()))
-    distance = (some.level - max(cell[-1].level for cell in row.values())) / some.size
-    above = {column: row[column][-1] for column in parts if column in row}
-    if distance > 1.9:
-        return 0 in parts or len(parts) > 1
-    if 0 not in parts or 0 not in row:
-        return False
-    wraps = any(
-        runs_on(last, parts[column])
-        and not row[column][0].starts_small
-        and _is_full(last, parts[column], rights[column])
-        for column, last in above.items()
-    )
-    is_label_wrapped = len(parts) == 1 and distance < 1.4 and _is_full(above[0], some, rights[0])
-    return not (wraps or (is_label_wrapped and some.size == above[0].size and not some.marker))
-
-
-def _is_full(last: Line, line: Line, right: float) -> bool:
-    return last.right + line.tokens[0].width + last.size > right

@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from schemas.papers import Box
 
+FEW_WORDS = 60
+FEW_LINES = 7
+
 Edges = tuple[float, float, float, float]
 
 
@@ -63,6 +66,11 @@ def usual_size(tokens: Iterable[Token]) -> float:
     return median_high([token.size for token in tokens] or [10.0])
 
 
+def are_few(tokens: list[Token]) -> bool:
+    """No more than a header, a stamp or a caption."""
+    return len(tokens) < FEW_WORDS or len({round(token.level) for token in tokens}) < FEW_LINES
+
+
 class Picture(NamedTuple):
     """`identity` is equal where a logo or a background comes again."""
 
@@ -88,6 +96,9 @@ class Frame:
 
     def box(self, left: float, top: float, right: float, bottom: float) -> Box:
         return Box(self.page, *self._mirrored(left + self.x, top + self.y, right + self.x, bottom + self.y))
+
+    def share(self, areas: Iterable[Area]) -> float:
+        return sum(area.width * area.height for area in areas) / max(self.width * self.height, 1)
 
     def _mirrored(self, x0: float, y0: float, x1: float, y1: float) -> Edges:
         """A turn and a flip, which together are their own inverse."""

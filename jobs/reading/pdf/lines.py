@@ -20,7 +20,7 @@ SENTENCE_END = re.compile(r"[.!?:;][\"”’»)\]]?$")
 class Line(Area):
     """Tokens at one level, from the left. In `text` and `gaps` a wide space is a tab."""
 
-    __slots__ = ("bold", "gaps", "level", "size", "text", "tokens")
+    __slots__ = ("bold", "gaps", "level", "marker", "size", "text", "tokens")
 
     def __init__(self, tokens: list[Token]) -> None:
         self.tokens = tokens
@@ -31,14 +31,11 @@ class Line(Area):
         self.bold = all(token.bold or not token.text[:1].isalpha() for token in tokens) and _longest(tokens).bold
         self.gaps = [""] + [_gap(before, after) for before, after in pairwise(tokens)]
         self.text = "".join([gap + token.text for gap, token in zip(self.gaps, tokens, strict=True)])
+        self.marker = split_marker(self.text)[0]
 
     @property
     def page(self) -> int:
         return self.tokens[0].box.page
-
-    @property
-    def marker(self) -> str | None:
-        return split_marker(self.text)[0]
 
     @property
     def is_finished(self) -> bool:
@@ -46,7 +43,7 @@ class Line(Area):
 
     @property
     def starts_small(self) -> bool:
-        return self.text.lstrip('("“”')[:1].islower() and not self.marker
+        return self.text.lstrip('("“” ')[:1].islower() and not self.marker
 
     def phrases(self, numbers_apart: bool = False) -> list[Area]:
         """A bullet belongs to the phrase after it, and so does a number unless `numbers_apart`."""
@@ -80,7 +77,7 @@ def _once(row: list[Token]) -> list[Token]:
     return row[:1] + [
         token
         for before, token in pairwise(row)
-        if token.text != before.text or token.left - before.left > 0.3 * before.width
+        if (token.text, token.size) != (before.text, before.size) or token.left - before.left > 0.3 * before.width
     ]
 
 
@@ -90,7 +87,10 @@ def _longest(tokens: list[Token]) -> Token:
 
 def _gap(before: Token, after: Token) -> str:
     gap = (after.left - before.right) / max(before.size, after.size)
-    return "\t" if gap > TAB else " " if after.spaced or not -0.5 < gap < TOUCHING else ""
+    if gap > TAB:
+        return "\t"
+    is_footnote = after.size < before.size and (before.text[-1:] + after.text[:1]).isdecimal()
+    return " " if after.spaced or is_footnote or not -0.5 < gap < TOUCHING else ""
 
 
 def _marks(text: str, only_bullets: bool) -> bool:

@@ -2,39 +2,42 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from jobs.reading import tables
 from jobs.reading.blocks import Block
-from jobs.reading.markers import is_bullet
-from jobs.reading.pdf.layout import Piece
-from jobs.reading.pdf.paragraphs import Paragraph, Row, Table
+from jobs.reading.markers import is_bullet, numbers, starts_item
+from jobs.reading.paragraphs import Paragraph as Typed
+from jobs.reading.pdf.paragraphs import Paragraph, Piece, Row, Table
 from jobs.reading.pdf.spelling import Speller
+from jobs.reading.words import FIGURE, could_be_title, holds
 from schemas.papers import Cell
 
-SECTION_NUMBER = re.compile(r"(?:§ ?|[A-Z]\.?)?\d+(?:\.\d+)*\.?(?: ?§)?")
-BARE_NUMBER = re.compile(r"\d{1,2}(?= [A-ZÅÄÖÆØ])")
+BARE_NUMBER = re.compile(r"^\d{1,2}(?= [A-ZÅÄÖÆØ])")
+ABBREVIATION = re.compile(r"(?:\w\.\w|\s(?:mm|mv|etc))\.$")
 LONGEST_HEADING = 20
 LONGEST_BOLD_HEADING = 12
 LONGEST_PLAIN_HEADING = 6
-LONGEST_COLUMN_HEADING = 12
 
 
 class Look(NamedTuple):
-    """How a heading is set. `depth` is the number of parts in its number."""
+    """How a heading is set."""
 
     size: float
-    depth: int
+    number: tuple[int, ...]
     emphasis: int
     page: int
 
     def outranks(self, other: "Look") -> bool:
-        if self.page == 1 and other.depth and not self.depth:  # the title is no section
+        if self.number and len(other.number) > 1:
+            return self.number == other.number[: len(self.number)] != other.number
+        if self.page == 1 and other.number and not self.number:  # the title is no section
             return False
-        if 0 < self.depth < other.depth or abs(self.size - other.size) > 0.6:
-            return 0 < self.depth < other.depth or self.size > other.size
-        if self.depth or other.depth:
-            return not other.depth
+        if abs(self.size - other.size) > 0.6:
+            return self.size > other.size
+        if self.number or other.number:
+            return not other.number
         return self.emphasis > other.emphasis
 
 
@@ -49,8 +52,9 @@ class Body(NamedTuple):
 class OpenTable:
     table: Table
     number: int
-    headings: dict[int, str]
+    headings: dict[int, str] = field(default_factory=dict)
     rows: int = 0
+    is_new: bool = True  # no row has had two cells yet
 
 
 class Outline:
@@ -68,19 +72,18 @@ class Outline:
 
     def _paragraph(self, paragraph: Paragraph, body: Body | None, cell: Cell | None) -> Iterator[Block]:
         marker, text, words = self.speller.spell(paragraph.lines)
-        heading = item = 0
-        if body and _is_heading(paragraph, marker, text, body):
-            heading = self._heading_level(paragraph, marker or "", text)
-        if marker and not heading and not paragraph.is_contents_entry and not _depth(marker) > 1:
-            item = self._item_level(paragraph.lines[0].left)
-        elif heading or not (paragraph.aside or (self.indents and paragraph.lines[0].left > self.indents[0] + 4)):
+        first, heading, item = paragraph.lines[0], 0, 0
+        if body and _is_heading(paragraph, text, body):
+            number = numbers(marker or "".join(BARE_NUMBER.findall(text)))
+            heading = self._heading_level(Look(first.size, number, first.bold + text.isupper(), first.page))
+        if starts_item(marker) and not heading and not paragraph.is_contents_entry:
+            item = self._item_level(first.left)
+        elif heading or not (paragraph.aside or (self.indents and first.left > self.indents[0] + 4)):
             self.indents.clear()
         if text:
             yield Block(text, marker, heading, item, words[0].box.page, cell, words=words)
 
-    def _heading_level(self, paragraph: Paragraph, marker: str, text: str) -> int:
-        line = paragraph.lines[0]
-        look = Look(line.size, _depth(marker) or bool(BARE_NUMBER.match(text)), line.bold + text.isupper(), line.page)
+    def _heading_level(self, look: Look) -> int:
         while self.headings and not self.headings[-1].outranks(look):
             self.headings.pop()
         self.headings.append(look)
@@ -94,49 +97,46 @@ class Outline:
 
     def _row(self, row: Row) -> Iterator[Block]:
         if not self.open or self.open.table is not row.table:
-            self.open = OpenTable(row.table, self.open.number + 1 if self.open else 1, {})
-        self.open.rows += 1
-        cells = [(row.table.column_at(left), cell) for left, cell in sorted(row.cells.items())]
-        for column, paragraphs in cells:
-            cell = Cell(self.open.number, self.open.rows, column + 1, self.open.headings.get(column))
-            self.indents.clear()
+            self.open = OpenTable(row.table, self.open.number + 1 if self.open else 1)
+        table = self.open
+        table.rows += 1
+        cells = {row.table.column_at(left) + 1: cell for left, cell in sorted(row.cells.items())}
+        slots = [tables.Slot(column, [self._typed(cell)]) for column, cell in cells.items()]
+        is_header = not table.headings and tables.is_header(tables.Row(table.rows, slots), table.is_new)
+        for left, paragraphs in sorted(row.cells.items()):
+            column = row.table.column_at(left) + 1
             for paragraph in paragraphs:
-                yield from self._paragraph(paragraph, None, cell)
-        if not self.open.headings and _names_columns(row, self.open.rows):
-            self.open.headings = {
-                column: " ".join(self.speller.spell(paragraph.lines)[1] for paragraph in paragraphs)
-                for column, paragraphs in cells
-            }
-        self.indents.clear()
+                yield from self._paragraph(
+                    paragraph, None, Cell(table.number, table.rows, column, table.headings.get(column))
+                )
+            self.indents.clear()
+        if is_header:
+            table.headings = {slot.column: slot.text for slot in slots}
+        table.is_new &= len(slots) < 2
+
+    def _typed(self, cell: list[Paragraph]) -> Typed:
+        lines = [line for paragraph in cell for line in paragraph.lines]
+        marker, text, _ = self.speller.spell(lines)
+        return Typed(f"{marker} {text}" if marker else text, bold=all(line.bold for line in lines))
 
 
-def _depth(marker: str) -> int:
-    return len(re.findall(r"\d+", marker)) if SECTION_NUMBER.fullmatch(marker) else 0
-
-
-def _is_heading(paragraph: Paragraph, marker: str | None, text: str, body: Body) -> bool:
-    """A requirement that is taken for a heading may be missed, so whatever ends like a sentence is not one."""
-    line, length = paragraph.lines[0], len(text.split())
-    if paragraph.aside or paragraph.is_contents_entry or (marker and is_bullet(marker)):
+def _is_heading(paragraph: Paragraph, text: str, body: Body) -> bool:
+    """A requirement that is taken for a heading may be missed, so whatever reads like a sentence is not one."""
+    first, length = paragraph.lines[0], len(text.split())
+    if paragraph.aside or paragraph.is_contents_entry or (first.marker and is_bullet(first.marker)):
         return False
-    if sum(map(str.isalpha, text)) < 2 or text[0].islower() or (text.endswith((".", ",", ";", "!")) and length > 3):
+    if length > LONGEST_HEADING or sum(map(str.isalpha, text)) < 2 or text[0].islower():
         return False
-    if line.size > 1.12 * body.size:
-        return length <= LONGEST_HEADING
-    depth = _depth(marker or "")
-    if line.size < 0.9 * body.size or (text.endswith((".", ",", ";", ":")) and not depth):
+    has_stop = text.endswith((".", ",", ";", "!")) and not ABBREVIATION.search(text)
+    depth, is_large = len(numbers(first.marker)), first.size > 1.12 * body.size
+    if length > 2 and (has_stop or (holds("duties", text) and not (is_large and depth))):
+        return False
+    if is_large:
+        return True
+    if first.size < (0.8 if depth else 0.9) * body.size:
+        return False
+    if not depth and (has_stop or text.endswith(":") or FIGURE.search(text)):
         return False
     if (not body.bold and all(line.bold for line in paragraph.lines)) or (text.isupper() and len(text) > 5):
         return length <= LONGEST_BOLD_HEADING
-    return depth > 1 and length <= LONGEST_PLAIN_HEADING and not paragraph.lines[-1].is_finished
-
-
-def _names_columns(row: Row, number: int) -> bool:
-    """Short labels, in bold or, in the first row of a wider table, without figures. A title may come above them."""
-    texts = row.texts
-    if number > 2 or len(texts) < 2 or any(len(text.split()) > LONGEST_COLUMN_HEADING for text in texts):
-        return False
-    if all(line.bold for line in row.lines):
-        return True
-    are_labels = all(len(text.split()) <= 4 and not text[0].isdigit() and not text.endswith(":") for text in texts)
-    return number == 1 and len(texts) > 2 and are_labels
+    return depth > 1 and length <= LONGEST_PLAIN_HEADING and could_be_title(text)

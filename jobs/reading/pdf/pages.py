@@ -8,36 +8,31 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from jobs.cleaning.characters import one_line
+from jobs.reading.limits import refuse_above
 from jobs.reading.pdf.annotations import annotate
-from jobs.reading.pdf.drawings import drawings
-from jobs.reading.pdf.glyphs import text_layer
-from jobs.reading.pdf.leaves import Frame, Leaf
+from jobs.reading.pdf.drawings import Drawings, drawings
+from jobs.reading.pdf.leaves import Area, Frame, Leaf, Picture, are_few, around
 from jobs.reading.pdf.scans import Scanner
+from jobs.reading.pdf.text_layer import text_layer
 from schemas.errors import BadInputError
 from schemas.papers import MAX_FILE_BYTES, Gap
 
-MAX_PAGES = 10_000
 PAGES_AT_A_TIME = 200  # pdfium keeps all that it has parsed until the file is closed
-FEW_WORDS = 60
 SCAN_SHARE = 0.3
 
+DAMAGED = "the file is damaged, or is not a PDF: fetch it again, or open it and save a new copy"
 CAUSES = {
-    raw.FPDF_ERR_PASSWORD: "needs a password. Save a copy without one.",
-    raw.FPDF_ERR_SECURITY: "is encrypted for certain readers only. Ask for a copy without protection.",
+    raw.FPDF_ERR_PASSWORD: "the file is encrypted: save a copy without its password",
+    raw.FPDF_ERR_SECURITY: "the file is encrypted for certain readers: ask for a copy without protection",
 }
 
 
 def opened(path: Path) -> pdfium.PdfDocument:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise BadInputError(f"{path.name} is larger than {MAX_FILE_BYTES // 2**20} MiB. Split it.")
+    refuse_above(MAX_FILE_BYTES, path.stat().st_size, "bytes")
     try:
         document = pdfium.PdfDocument(path)
     except pdfium.PdfiumError as error:
-        cause = CAUSES.get(error.err_code, "is damaged, or is not a PDF. Download or export it again.")
-        raise BadInputError(f"{path.name} {cause}") from error
-    if len(document) > MAX_PAGES:
-        document.close()
-        raise BadInputError(f"{path.name} has over {MAX_PAGES:,} pages. Split it.")
+        raise BadInputError(CAUSES.get(error.err_code, DAMAGED)) from error
     if document.get_formtype() == raw.FORMTYPE_ACRO_FORM:
         document.init_forms()
     return document
@@ -46,9 +41,9 @@ def opened(path: Path) -> pdfium.PdfDocument:
 def outside_the_pages(document: pdfium.PdfDocument) -> Iterator[Gap]:
     for index in range(document.count_attachments()):
         name = one_line(document.get_attachment(index).get_name())
-        yield Gap(None, f"The attached file {name} was not read. Save it, and add it to the pack.")
+        yield Gap(None, f"the attached file {name} was not read: save it, and add it to the pack")
     if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
-        yield Gap(None, "The XFA form was not read. Print it to a PDF from Adobe Reader.")
+        yield Gap(None, "the XFA form was not read: print it to a PDF from Adobe Reader")
 
 
 def leaves(path: Path, count: int, cache: Path) -> Iterator[Leaf]:
@@ -67,18 +62,24 @@ def _leaf(document: pdfium.PdfDocument, number: int, scanner: Scanner) -> Leaf:
             return leaf
     except (pdfium.PdfiumError, BadInputError) as error:
         cause = error if isinstance(error, BadInputError) else "it is damaged"
-        return Leaf(Frame(number, (0, 0, 1, 1), 0), faults=[f"The page was not read: {cause}."])
+        return Leaf(Frame(number, (0, 0, 1, 1), 0), faults=[f"the page was not read, since {cause}"])
 
 
 def _printed(page: pdfium.PdfPage, number: int, scanner: Scanner) -> Leaf:
-    frame, tokens, garbled = text_layer(page, number)
-    drawn = drawings(page, frame)
-    leaf = Leaf(frame, [] if garbled else tokens, drawn.rules, drawn.pictures)
-    pictured = sum(area.width * area.height for area, _ in drawn.pictures) / max(frame.width * frame.height, 1)
-    is_scan = (
-        pictured > SCAN_SHARE or drawn.has_outlined_text or (not tokens and bool(drawn.pictures or drawn.outlines))
-    )
-    if garbled or (len(tokens) < FEW_WORDS and is_scan):
+    leaf, is_garbled = text_layer(page, number)
+    drawn = drawings(page, leaf.frame)
+    leaf.rules, leaf.pictures = drawn.rules, drawn.pictures
+    if is_garbled:
+        return scanner.read(page, Leaf(leaf.frame))
+    if _may_show_text(leaf, drawn) and are_few(leaf.tokens):
         return scanner.read(page, leaf)
-    leaf.tokens += list(drawn.bullets(tokens))
+    if drawn.has_outlined_text:
+        leaf.pictures.append(Picture(Area(*around(drawn.outlines)), (drawn.segments,)))
+    leaf.tokens += list(drawn.bullets(leaf.tokens))
     return leaf
+
+
+def _may_show_text(leaf: Leaf, drawn: Drawings) -> bool:
+    if not leaf.tokens:
+        return bool(drawn.pictures or drawn.outlines)
+    return drawn.has_outlined_text or leaf.frame.share(area for area, _ in leaf.pictures) > SCAN_SHARE

@@ -15,6 +15,7 @@ from jobs.reading.pdf.lines import Line
 USUAL_PITCH = 1.3
 WIDEST_PITCH = 2.6
 
+TICK_BOXES = "☐☑☒□"
 CONTENTS_ENTRY = re.compile(r"(?:[.·…_] ?){4}\s?(?:\d{1,4}|[ivx]{1,5})$")
 LEFT_OPEN = re.compile(r"(?:[,/(&]|\w-|\s[a-zåäöæø]{1,3})$")
 
@@ -39,7 +40,7 @@ class Paragraph:
     def goes_on_with(self, line: Line, wrapped: bool) -> bool:
         """Whether the words and the type allow it, wherever `line` stands."""
         last = self.lines[-1]
-        if abs(line.size - last.size) > 0.08 * last.size or self.is_contents_entry:
+        if abs(line.size - last.size) > 0.08 * last.size or self.is_contents_entry or line.text[0] in TICK_BOXES:
             return False
         if marker := line.marker:
             return wrapped and self._takes_as_text(marker, line)
@@ -93,6 +94,9 @@ class Row:
     @property
     def lines(self) -> list[Line]:
         return [line for cell in self.cells.values() for paragraph in cell for line in paragraph.lines]
+
+
+Piece = Paragraph | Row
 
 
 def paragraphs(lines: list[Line], limit: float) -> list[Paragraph]:

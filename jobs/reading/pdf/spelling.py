@@ -11,8 +11,8 @@ from jobs.reading.pdf.lines import Line
 MOST_WORDS = 100_000
 PUNCTUATION = ".,;:!?()[]\"'“”’«»"
 # "varu- och tjänsteavtal" keeps its hyphen and its space.
-CONJUNCTIONS = frozenset("och eller samt respektive som men og and or to und oder och/eller og/eller and/or".split())
-PREFIXES = frozenset("it tv icke ikke non self third well cross web".split())
+CONJUNCTION = re.compile(r"(?:och|eller|samt|respektive|som|men|og|and|or|to|und|oder)(?:/\w+)?")
+PREFIX = re.compile(r"it|tv|icke|ikke|non|self|third|well|cross", re.IGNORECASE)
 SYLLABLES = re.compile(r"[^\W\d_][a-zß-ÿ]+")
 LEADERS = re.compile(r"[.·…](?: ?[.·…]){3,}")
 
@@ -53,12 +53,12 @@ class Speller:
             return text, " "
         if (whole := (stem + rest).lower()) in self.seen and f"{stem}-{rest}".lower() not in self.seen:
             return (text[:-1] if whole.isalpha() else text), ""
-        if rest in CONJUNCTIONS:
+        if CONJUNCTION.fullmatch(rest):
             return text, " "
         return (text if self._keeps_hyphen(stem, rest) else text[:-1]), ""
 
     def _keeps_hyphen(self, stem: str, rest: str) -> bool:
-        if not (SYLLABLES.fullmatch(stem) and rest[:1].islower()) or stem.lower() in PREFIXES:
+        if not (SYLLABLES.fullmatch(stem) and rest[:1].islower()) or PREFIX.fullmatch(stem):
             return True
         are_words = min(len(stem), len(rest)) > 3 and {stem.lower(), rest} <= self.seen
         return are_words or f"{stem}-{rest}".lower() in self.seen

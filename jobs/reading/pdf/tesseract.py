@@ -12,14 +12,14 @@ from lxml import etree
 
 from jobs.cleaning.characters import one_line
 from jobs.programs.program import Program
-from jobs.reading.pdf.bitmaps import Bitmap
+from jobs.reading.pdf.bitmaps import Scan
 from jobs.reading.pdf.leaves import Area
 from schemas.errors import BadInputError, SetupError
 
 log = logging.getLogger(__name__)
 
 TESSERACT = Program("Tesseract", "tesseract-5", 190_000_000, ("tesseract 5.*",))
-LANGUAGES = "swe+nor+eng"
+LANGUAGES = {"sv": "swe", "no": "nor", "da": "dan", "fi": "fin", "en": "eng", "de": "deu", "fr": "fra"}
 SECONDS = 60
 
 
@@ -41,21 +41,21 @@ class Tesseract:
             install_once(TESSERACT, cache, lambda: fetch_from_conda(TESSERACT, cache), log.info)
         self.prefix = TESSERACT.prefix(cache)
 
-    def words(self, bitmap: Bitmap, dpi: int) -> list[Recognised]:
-        done = self._run(bitmap, dpi, "-l", LANGUAGES, "--psm", "3", "-c", "tessedit_create_hocr=1")
+    def words(self, scan: Scan, language: str) -> list[Recognised]:
+        done = self._run(scan, "-l", LANGUAGES[language], "--psm", "3", "-c", "tessedit_create_hocr=1")
         if done.returncode:
             raise SetupError(f"Tesseract failed: {one_line(done.stderr.decode(errors='replace'))[-200:]}")
         page = etree.fromstring(done.stdout, etree.XMLParser(recover=True))
         return [word for word in _words(page) if word.text]
 
-    def quarter_turns(self, bitmap: Bitmap, dpi: int) -> int:
+    def quarter_turns(self, scan: Scan) -> int:
         """How far clockwise the picture must be turned. With too few letters to tell, not at all."""
-        found = re.search(rb"Rotate: (\d+)", self._run(bitmap, dpi, "-l", "osd", "--psm", "0").stdout)
+        found = re.search(rb"Rotate: (\d+)", self._run(scan, "-l", "osd", "--psm", "0").stdout)
         return int(found[1]) // 90 if found else 0
 
-    def _run(self, bitmap: Bitmap, dpi: int, *options: str) -> subprocess.CompletedProcess[bytes]:
-        picture = b"P5 %d %d 255\n" % bitmap.shape[::-1] + bitmap.tobytes()
-        command = [str(self.prefix / "bin" / "tesseract"), "-", "-", "--dpi", str(dpi), *options]
+    def _run(self, scan: Scan, *options: str) -> subprocess.CompletedProcess[bytes]:
+        picture = b"P5 %d %d 255\n" % scan.bitmap.shape[::-1] + scan.bitmap.tobytes()
+        command = [str(self.prefix / "bin" / "tesseract"), "-", "-", "--dpi", str(scan.dpi), *options]
         environment = os.environ | {"OMP_THREAD_LIMIT": "1", "TESSDATA_PREFIX": str(self.prefix / "share" / "tessdata")}
         try:
             return subprocess.run(command, input=picture, env=environment, capture_output=True, timeout=SECONDS)
