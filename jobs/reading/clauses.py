@@ -9,7 +9,7 @@ from more_itertools import stagger
 from jobs.reading.blocks import Block
 from jobs.reading.boxes import line_boxes
 from jobs.reading.markers import ROW_NUMBER, is_bullet, numbers, starts_item
-from jobs.reading.outline import RUN_IN_LEVEL, TABLE_LEVEL, Headings, LeadIns, level_by_looks
+from jobs.reading.outline import NUMBERED_LEVEL, RUN_IN_LEVEL, TABLE_LEVEL, Headings, LeadIns, level_by_looks
 from jobs.reading.pieces import Piece, cut, is_run_in_title
 from jobs.reading.words import MAX_TITLE_LENGTH, could_be_title, holds, last_mark
 from schemas.papers import Cell, Clause, Form
@@ -36,20 +36,30 @@ def find_clauses(text: str, placed: Iterable[Placed]) -> list[Clause]:
 
 
 def _with_true_level(before: Block, block: Block, after: Block) -> Block:
-    """Contracts set whole paragraphs in heading styles, and some headings have nothing but their number."""
-    if block.heading:
-        says_something = last_mark(block.text) == "." and (holds("duties", block.text) or ". " in block.text)
-        return replace(block, heading=0) if says_something or len(block.text) > MAX_HEADING_LENGTH else block
-    number = numbers(block.marker)
-    if not number or block.cell or not (could_be_title(block.text) or is_run_in_title(block.text)):
-        return block
-    is_listed = (
-        len(numbers(before.marker)) == len(number) and not before.heading and len(before.text) < MAX_TITLE_LENGTH
-    )
-    has_body = bool(after.text) and not (after.heading or numbers(after.marker))
-    if numbers(after.marker)[:-1] == number or (has_body and not is_listed and last_mark(before.text) != ":"):
+    if block.heading and _is_false_heading(before, block, after):
+        return replace(block, heading=0)
+    if not block.heading and not block.cell and _is_plain_heading(before, block, after):
         return replace(block, heading=level_by_looks(block.marker))
     return block
+
+
+def _is_false_heading(before: Block, block: Block, after: Block) -> bool:
+    """Contracts set whole paragraphs in heading styles, and a list may be bold."""
+    says_something = last_mark(block.text) == "." and (holds("duties", block.text) or ". " in block.text)
+    has_sibling = any(other.heading == block.heading and starts_item(other.marker) for other in (before, after))
+    is_listed = block.heading >= NUMBERED_LEVEL and starts_item(block.marker) and has_sibling
+    return says_something or is_listed or len(block.text) > MAX_HEADING_LENGTH
+
+
+def _is_plain_heading(before: Block, block: Block, after: Block) -> bool:
+    """Some headings have nothing to show but their number, and the text below them."""
+    number = numbers(block.marker)
+    if not number or not (could_be_title(block.text) or is_run_in_title(block.text)):
+        return False
+    follows_sibling = len(numbers(before.marker)) == len(number) and not before.heading
+    is_listed = last_mark(before.text) == ":" or (follows_sibling and len(before.text) < MAX_TITLE_LENGTH)
+    has_body = bool(after.text) and not (after.heading or numbers(after.marker))
+    return numbers(after.marker)[:-1] == number or (has_body and not is_listed)
 
 
 class _Table(NamedTuple):

@@ -58,6 +58,7 @@ def read_table(table: int, rows: Sequence[Row]) -> Iterator[Block | Gap]:
     headings: dict[int, str] = {}
     first_above: Slot | None = None
     is_first = True
+    bold_means_heading = 2 * sum(_is_subheading(row.slots) for row in rows) <= len(rows)
     for row in rows:
         slots = row.slots
         if slots and slots[0].is_merged_up and first_above and ROW_NUMBER.fullmatch(first_above.text):
@@ -66,7 +67,7 @@ def read_table(table: int, rows: Sequence[Row]) -> Iterator[Block | Gap]:
         if is_header(row, is_first):
             headings |= _column_headings(slots)
             yield from _row_blocks(table, row.number, slots, {})
-        elif _is_subheading(slots):
+        elif bold_means_heading and _is_subheading(slots):
             yield from _as_heading(slots, _row_blocks(table, row.number, slots, {}))
         else:
             yield from _row_blocks(table, row.number, slots, headings)

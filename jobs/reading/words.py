@@ -34,6 +34,9 @@ def could_be_title(text: str) -> bool:
     """Strict, since a requirement that passes for a heading is a requirement missed."""
     if len(text) > MAX_TITLE_LENGTH or text[:1].islower() or last_mark(text) in ".!?:;,。":
         return False
+    subject, _, rest = text.partition(" ")
+    if subject.lower() in WORDS["subjects"] and rest[:1].islower():
+        return False
     return bool(WORD.search(text)) and not (holds("duties", text) or FIGURE.search(text) or LEADER in text)
 
 

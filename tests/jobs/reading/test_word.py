@@ -97,6 +97,15 @@ def test_headings_are_known_by_their_looks_but_a_duty_is_never_one(read):
     assert (paper.clauses[3].section, paper.clauses[3].lead_in) == (("3.2 Sista dag",), "Sista dag")
 
 
+def test_bold_lists_rows_and_statements_are_no_headings(read):
+    def bold(text):
+        return p(run(text, "<w:b/>"))
+
+    rows = table(["1", bold("Loggning")], ["2", bold("Backup")])
+    paper = read(p("Bifoga:"), bold("1. CV"), bold("2. Intyg"), rows, bold("Løsningen støtter SSO"), p("Slut."))
+    assert [clause.form for clause in paper.clauses] == [Form.SENTENCE, Form.ITEM, Form.ITEM, *[Form.SENTENCE] * 4]
+
+
 def test_rows_have_numbers_column_headings_and_the_sentence_above(read):
     paper = read(
         p("Följande ska uppfyllas:"),
