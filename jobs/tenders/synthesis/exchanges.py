@@ -52,7 +52,9 @@ def find_exchanges(clauses: Sequence[PackClause], types: Mapping[str, FileType])
 
 def _of_file(clauses: list[PackClause], type: FileType | None) -> list[Exchange]:
     in_tables, rest = _from_tables(clauses)
-    marked = _Marked(list(cut_at_marks(rest)))
+    pieces = list(cut_at_marks(rest))
+    marks_answers = type == FileType.OTHER or any(piece.opens == "answer" for piece in pieces)
+    marked = _Marked(pieces, marks_answers)
     found = in_tables + marked.exchanges
     if type == FileType.OTHER:
         return [exchange for exchange in found if "?" in exchange.question.text and exchange.answer.text]
@@ -107,13 +109,14 @@ def _from_row(row: list[PackClause], roles: Mapping[int, str]) -> Exchange:
 class _Marked:
     """The exchanges in text where words such as "Question 4:" open them, and the clauses outside those."""
 
-    def __init__(self, pieces: list[Piece]) -> None:
+    def __init__(self, pieces: list[Piece], marks_answers: bool) -> None:
+        """Without `marks_answers`, an answer is the paragraph after a question mark."""
         self.exchanges: list[Exchange] = []
         self.rest: list[PackClause] = []
         self._numbered: dict[str, Exchange] = {}
         self._side: Side | None = None
         self._heading = ""
-        self._marks_answers = any(piece.opens == "answer" for piece in pieces)
+        self._marks_answers = marks_answers
         for piece in pieces:
             self._turn(piece)
             if self._side is None:

@@ -12,6 +12,7 @@ TYPES = {
     "bilaga 2": FileType.SPECIFICATION,
     "questions": FileType.QUESTIONS_AND_ANSWERS,
     "amendment": FileType.AMENDMENT,
+    "form": FileType.OTHER,
 }
 
 
@@ -164,6 +165,11 @@ def test_a_proposed_figure_counts_only_when_the_buyer_gives_it(answer, expected)
 def test_questions_are_paired_with_their_answers(lines):
     (answer,) = pack(questions=lines).answers
     assert (answer.number, answer.question, answer.answer) == ("7", "Gäller det?", "Ja.")
+
+
+def test_a_file_of_no_known_type_has_answers_only_where_it_marks_them():
+    assert pack(form=["Fråga 1: Har ni en miljöpolicy?", "Underskrift"]).answers == []
+    assert [one.answer for one in pack(form=["Fråga 1: Gäller det?", "Svar: Ja."]).answers] == ["Ja."]
 
 
 ORIGINALS = {
