@@ -75,7 +75,7 @@ class Scan:
         rest = self.ink.copy()
         for area in areas:
             rest[int(area.top) : int(area.bottom) + 1, int(area.left) : int(area.right) + 1] = False
-        return np.count_nonzero(rest) / max(np.count_nonzero(self.ink), 1)
+        return int(np.count_nonzero(rest)) / max(int(np.count_nonzero(self.ink)), 1)
 
     def in_points(self, area: Area) -> Area:
         return Area(*(edge / self.scale for edge in area.edges))

@@ -1,6 +1,7 @@
 """Running headers, footers and page numbers: lines near the edge that nearby pages have in the same place."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from jobs.reading.pdf.lines import Line
 MARGIN = 68.0  # just inside the usual 2.5 cm
 EDGE_SHARE = 0.18
 MOST_LINES = 7
+MOST_PAGES = 0.7
 NUMBER = re.compile(r"\d{1,9}")
 WORD = re.compile(r"[^\W\d_]+")
 ROMAN = re.compile(r"[ivx]{1,5}")
@@ -30,6 +32,9 @@ class Print(NamedTuple):
         words = () if ROMAN.fullmatch(text) else tuple(sorted(WORD.findall(text.casefold())))
         return cls(page, depth, words, tuple(map(int, NUMBER.findall(text))))
 
+    def is_copy_of(self, other: "Print") -> bool:
+        return (self.words, self.numbers) == (other.words, other.numbers)
+
     def repeats(self, other: "Print", slack: float) -> bool:
         """Numbers may differ only as the pages do."""
         if self.words != other.words or abs(self.depth - other.depth) > slack:
@@ -39,60 +44,53 @@ class Print(NamedTuple):
 
 
 class Edges:
-    """The lines at the top and at the bottom of a page, each from the outside in."""
+    """The lines near the top and the bottom of a page, and the stamps that run along its sides."""
 
     def __init__(self, leaf: Leaf, lines: list[Line], grids: list[Grid]) -> None:
         self.page, self.height, self.lines = leaf.frame.page, leaf.frame.height, lines
         self.slack = 14.0 if leaf.scanned else 3.0
         reach = EDGE_SHARE * self.height
         tables = [grid for grid in grids if grid.bottom > reach and grid.top < self.height - reach]
-        free = [not any(grid.holds(line) for grid in tables) for line in lines]
-        self.ends = [
-            [(line, self._print(line)) for line, is_free in end if is_free and abs(self._depth(line)) < reach]
-            for end in (list(zip(lines, free, strict=True))[::step][:MOST_LINES] for step in (1, -1))
-        ]
-        self.turned = [(token, Print.of(token.text, self.page, token.left)) for token in leaf.tokens if token.turned]
-        self.turned = [pair for pair in self.turned if not any(grid.holds(pair[0]) for grid in tables)]
-        self.prints = [found for end in (*self.ends, self.turned) for _, found in end]
+        near = [line for line in lines if abs(self._depth(line)) < reach and not any(t.holds(line) for t in tables)]
+        turned = [token for token in leaf.tokens if token.turned and not any(t.holds(token) for t in tables)]
+        self.near = {line: Print.of(line.text, self.page, self._depth(line)) for line in near}
+        self.turned = {token: Print.of(token.text, self.page, token.left) for token in turned}
+        self.body = Counter(line.text for line in lines if line not in self.near)
+        self.prints = [*self.near.values(), *self.turned.values()]
 
     def furniture(self, others: Sequence["Edges"], body_size: float) -> Iterator[Token]:
-        for end, inward in zip(self.ends, (self.lines, self.lines[::-1]), strict=True):
-            running = [line for line, found in end if self._runs(line, found, others, body_size)]
+        for inward in (self.lines, self.lines[::-1]):
+            outer = [line for line in inward[:MOST_LINES] if line in self.near]
+            running = [line for line in outer if self._runs(line, others, body_size)]
             for line in _set_off(running, inward, body_size):
                 yield from line.tokens
-        yield from (token for token, found in self.turned if self._count(found, others))
+        yield from (token for token, found in self.turned.items() if self._count(found, others))
 
     def _depth(self, line: Line) -> float:
         return line.level if line.level < self.height / 2 else line.level - self.height
 
-    def _print(self, line: Line) -> Print:
-        return Print.of(line.text, self.page, self._depth(line))
-
     def _count(self, found: Print, others: Sequence["Edges"]) -> int:
         return sum(any(found.repeats(seen, self.slack) for seen in other.prints) for other in others)
 
-    def _runs(self, line: Line, found: Print, others: Sequence["Edges"], body_size: float) -> bool:
+    def _runs(self, line: Line, others: Sequence["Edges"], body_size: float) -> bool:
         """The more a line looks like body text, the more pages must have it."""
+        found = self.near[line]
         count, in_margin = self._count(found, others), abs(found.depth) < MARGIN
+        if count < MOST_PAGES * len(others) and sum(page.body[line.text] for page in (self, *others)) > 1:
+            return False
         if PAGE_WORDS.issuperset(found.words) or line.size < 0.92 * body_size:
             return count > 0 and (in_margin or 3 * count >= len(others))
         is_sentence = line.is_finished and len(found.words) > 3
-        is_title = line.size > 1.1 * body_size and not any(
-            found.numbers == seen.numbers for seen in _all(others, found)
-        )
+        is_title = line.size > 1.1 * body_size and not any(found.is_copy_of(seen) for o in others for seen in o.prints)
         if is_title or (is_sentence and not in_margin):
             return False
         if in_margin and not is_sentence:
             return count > 0
-        return count >= max(1 if in_margin else 2, 0.7 * len(others))
-
-
-def _all(others: Sequence[Edges], found: Print) -> Iterator[Print]:
-    return (seen for other in others for seen in other.prints if seen.words == found.words)
+        return count >= max(1 if in_margin else 2, MOST_PAGES * len(others))
 
 
 def _set_off(running: list[Line], inward: list[Line], body_size: float) -> list[Line]:
-    """Those that white space parts from the body. One small line that changes from page to page may stand among them."""
+    """Those that white space parts from the body. One small line that changes by page may stand among them."""
     kept: list[Line] = []
     changing = 0
     for index, line in enumerate(inward[:MOST_LINES]):

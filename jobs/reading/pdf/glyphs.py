@@ -111,8 +111,9 @@ def _spans(text: str, boxes: Boxes) -> Iterator[tuple[int, int]]:
     """A word also ends where the next character stands far off, as in the next cell, or is a footnote mark."""
     (left, top, right, bottom), (next_left, next_top, next_right, next_bottom) = boxes[:-1].T, boxes[1:].T
     apart = np.maximum.reduce([next_left - right, left - next_right, next_bottom - top, bottom - next_top])
-    is_raised = (next_bottom - bottom > 0.2 * (top - bottom)) & (next_bottom < (top + bottom) / 2)
-    jumps = ((apart > 0.6 * np.maximum(top - bottom, right - left)) | is_raised).tobytes()
+    height, rise = top - bottom, next_bottom - bottom
+    is_raised = (rise > 0.2 * height) & (rise < 0.75 * height) & (next_top - next_bottom < 0.85 * height)
+    jumps = ((apart > 0.6 * np.maximum(height, right - left)) | is_raised).tobytes()
     for word in WORD.finditer(text):
         start, end = word.span()
         while jump := jumps.find(1, start, end - 1) + 1:

@@ -39,7 +39,7 @@ class Layout:
             for _, cells in sorted(grid.cells(inside).items())
         ]
         is_frame = any(not token.text and grid.holds(token) for token in outside)
-        if is_frame or not rows:
+        if is_frame or not inside:
             return tokens
         stand_in = Token(*grid.edges, "", grid.top + 1, 1.0, inside[0].box)
         self.tables[stand_in] = rows
@@ -71,7 +71,7 @@ class Layout:
 
 def _right_margin(lines: list[Line], width: float) -> float:
     """Where no line is seen to wrap, the longest one may be short of the margin, which is then taken from the left."""
-    right = max((line.right for line in lines), default=0.0)
+    right = max((line.right for line in lines if line.right <= width), default=0.0)
     if any(runs_on(last, line) for last, line in pairwise(lines)):
         return right
     return max(right, width - 1.3 * min((line.left for line in lines), default=0.0))

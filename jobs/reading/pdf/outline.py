@@ -80,8 +80,8 @@ class Outline:
             item = self._item_level(first.left)
         elif heading or not (paragraph.aside or (self.indents and first.left > self.indents[0] + 4)):
             self.indents.clear()
-        if text:
-            yield Block(text, marker, heading, item, words[0].box.page, cell, words=words)
+        if text or marker:
+            yield Block(text, marker, heading, item, first.page, cell, words=words)
 
     def _heading_level(self, look: Look) -> int:
         while self.headings and not self.headings[-1].outranks(look):

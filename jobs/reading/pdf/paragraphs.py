@@ -136,7 +136,7 @@ def _are_apart(last: Line, line: Line, pitch: float, limit: float) -> bool:
 
 def _of_run(run: list[Line], limit: float) -> Iterator[Paragraph]:
     """Text that is narrower than its page shows its own width, once a sentence in it is seen to wrap."""
-    own = max(line.right for line in run)
+    own = min(limit, max(line.right for line in run))
     is_narrow = any(runs_on(last, line) and last.right + line.tokens[0].width > own for last, line in pairwise(run))
     paragraph = Paragraph(run[:1], own if is_narrow else limit)
     for last, line in pairwise(run):

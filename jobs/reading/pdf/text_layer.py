@@ -60,8 +60,9 @@ def _direction(runs: list[Run]) -> float:
 
 
 def _tokens(glyphs: Glyphs, frame: Frame) -> Iterator[Token]:
-    """What lies outside the crop box is not shown."""
+    """What lies outside the crop box is left out, unless it is the rest of a line that runs over the edge."""
     text, previous = glyphs.text, None
+    last: Token | None = None
     upright = np.column_stack(frame.upright(*glyphs.boxes.T.astype(float))).tolist()
     words = zip(glyphs.spans, glyphs.boxes.tolist(), upright, glyphs.runs, strict=True)
     for (start, end), box, (left, top, right, bottom), run in words:
@@ -69,9 +70,10 @@ def _tokens(glyphs: Glyphs, frame: Frame) -> Iterator[Token]:
             previous, level = run, frame.depth(run.x, run.y) - 0.3 * run.size
             turned = abs(math.remainder(run.angle - frame.angle, math.tau)) > ASKEW
         word, spaced = _spelt(text[start:end], run.font), text[start - 1] in " \xa0"
-        if word and right >= 0 and bottom >= 0 and left <= frame.width and top <= frame.height:
+        is_shown = right >= 0 and bottom >= 0 and left <= frame.width and top <= frame.height
+        if word and (is_shown or (last and abs(left - last.right) + abs(level - last.level) < run.size)):
             place = Box(frame.page, *box)
-            yield Token(left, top, right, bottom, word, level, run.size, place, run.font.bold, spaced, turned)
+            yield (last := Token(left, top, right, bottom, word, level, run.size, place, run.font.bold, spaced, turned))
 
 
 def _spelt(word: str, font: Font) -> str:

@@ -64,7 +64,7 @@ def test_fields_and_comments_are_read_and_an_attached_file_is_a_gap(tmp_path):
     paper.canvas.acroForm.textfield(name="day", value="2027-03-01", x=160, y=737, width=120, height=16)
     paper.canvas.acroForm.checkbox(name="sign", checked=True, x=72, y=700, size=10)
     paper.line("Anbudet ska signeras", 86, 141)
-    paper.canvas.freeTextAnnotation((72, 500, 300, 540), "Tiden är förlängd.", "/Helv 10 Tf")
+    paper.canvas.freeTextAnnotation("Tiden är förlängd.", "/Helv 10 Tf", (72, 500, 300, 540))
     paper.turn()
     with pdfium.PdfDocument(paper.save()) as file:
         file.new_attachment("priser.xlsx").set_data(b"invented")

@@ -119,6 +119,19 @@ def test_body_text_that_repeats_at_the_top_of_every_page_is_kept(paper):
     assert {"Krav 1", "Krav 4"} <= set(texts)
 
 
+def test_form_label_that_happens_to_end_two_pages_is_kept(paper):
+    for page in range(4):
+        paper.prose(DUTIES[page : page + 2], y=200)
+        paper.line("Ditt svar?", y=790 if page < 2 else 400, size=8)
+        paper.turn()
+    assert paper.read().texts.count("Ditt svar?") == 4
+
+
+def test_line_that_runs_off_the_page_is_whole(paper):
+    paper.line(" ".join(DUTIES[:3]))
+    assert paper.read().texts == [" ".join(DUTIES[:3])]
+
+
 def test_one_page_is_no_evidence_of_a_header(paper):
     paper.line("Sista anbudsdag 2027-03-01", y=40)
     paper.prose(DUTIES)
