@@ -55,7 +55,7 @@ class Edges:
         turned = [token for token in leaf.tokens if token.turned and not any(t.holds(token) for t in tables)]
         self.near = {line: Print.of(line.text, self.page, self._depth(line)) for line in near}
         self.turned = {token: Print.of(token.text, self.page, token.left) for token in turned}
-        self.body = Counter(line.text for line in lines if line not in self.near)
+        self.texts = Counter(line.text for line in lines)
         self.prints = [*self.near.values(), *self.turned.values()]
 
     def furniture(self, others: Sequence["Edges"], body_size: float) -> Iterator[Token]:
@@ -76,10 +76,11 @@ class Edges:
         """The more a line looks like body text, the more pages must have it."""
         found = self.near[line]
         count, in_margin = self._count(found, others), abs(found.depth) < MARGIN
-        if count < MOST_PAGES * len(others) and sum(page.body[line.text] for page in (self, *others)) > 1:
+        is_also_elsewhere = sum(page.texts[line.text] for page in (self, *others)) > count + 1
+        if is_also_elsewhere and count < MOST_PAGES * len(others):
             return False
         if PAGE_WORDS.issuperset(found.words) or line.size < 0.92 * body_size:
-            return count > 0 and (in_margin or 3 * count >= len(others))
+            return count > 0 and (in_margin or 2 * count >= len(others))
         is_sentence = line.is_finished and len(found.words) > 3
         is_title = line.size > 1.1 * body_size and not any(found.is_copy_of(seen) for o in others for seen in o.prints)
         if is_title or (is_sentence and not in_margin):

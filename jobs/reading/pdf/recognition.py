@@ -64,8 +64,12 @@ class Recognition(NamedTuple):
                 continue
             leads, ends = not _adjoin(before, word), not _adjoin(word, after)
             is_speck = leads and ends and len(word.text) < 3 and not word.text.isdecimal() and word.confidence < SURE
-            if not is_speck and not (is_noise and word.confidence < DOUBTFUL):
-                yield word, "•" if leads and word.text in MISREAD_BULLETS else word.text.replace("|", "I")
+            if is_speck or (is_noise and word.confidence < DOUBTFUL):
+                continue
+            if word.text != "|":
+                yield word, "•" if leads and word.text in MISREAD_BULLETS else word.text
+            elif after and after.text[0].islower():  # or else it is what is left of a rule
+                yield word, "I"
 
     def _is_all_labels(self) -> bool:
         tables = [grid for grid in grids(self.rules) if len(grid.across) > 2]
