@@ -136,7 +136,8 @@ class Labels:
         self.doubtful: list[Placed] = []
         for file, source in self._sources.items():
             own = [line for line in lines if line["file"] == file]
-            for line, label in zip(own, source.place(Row(file, line["page"], line["text"]) for line in own)):
+            placed = source.place(Row(file, line["page"], line["text"]) for line in own)
+            for line, label in zip(own, placed, strict=True):
                 if "start" in line and line["page"]:
                     start = source.starts[line["page"] - 1]
                     label = label._replace(places=frozenset(range(start + line["start"], start + line["end"])))
@@ -144,7 +145,9 @@ class Labels:
 
     def place(self, rows: Sequence[Row]) -> list[Placed]:
         """`rows` are in the order of their files' text."""
-        return [row for file, source in self._sources.items() for row in source.place(r for r in rows if r.file == file)]
+        return [
+            row for file, source in self._sources.items() for row in source.place(r for r in rows if r.file == file)
+        ]
 
     def score(self, rows: Sequence[Row]) -> Score:
         placed = self.place(rows)

@@ -17,17 +17,18 @@ def read(statements: Sequence[Statement]) -> Iterator[Statement]:
         binding = [requires(each) for each in section]
         for at, statement in enumerate(section):
             around = binding[max(at - NEIGHBOURS, 0) : at] + binding[at + 1 : at + 1 + NEIGHBOURS]
-            follows = at > 0 and binding[at - 1] and section[at - 1].clause.paragraph == statement.clause.paragraph
-            if _fits(statement, follows, crowded=sum(around) >= CROWDED * len(around) > 0):
+            if _fits(statement, follows=at > 0 and binding[at - 1], crowded=sum(around) >= CROWDED * len(around) > 0):
                 yield statement
 
 
 def _fits(statement: Statement, follows: bool, crowded: bool) -> bool:
-    """`follows` says that the sentence before it in its paragraph binds. The weaker the company, the more it must show."""
+    """`follows` says that the sentence before it binds. The weaker the company, the more it must show."""
     words, topic = statement.words, statement.topic
     if words.length < FEWEST_WORDS or statement.column.has("side_column"):
         return False
-    if topic is Topic.REQUIREMENTS or (follows and words.has("continuation")):
+    if follows and words.has("continuation"):
+        return not words.is_buyers
+    if topic is Topic.REQUIREMENTS:
         return statement.may_bind
     in_company = topic is Topic.WORK or (topic is Topic.UNKNOWN and (crowded or follows))
-    return in_company and words.has("suppliers_matter") and not words.has("liberty") and statement.may_bind
+    return in_company and words.has("suppliers_matter") and not words.has("gloss") and statement.may_bind

@@ -1,31 +1,37 @@
 """Reads the numbers: limits, sums, standards and deadlines, also where a label has its value beside it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from jobs.tenders.builtin.lexicon import ANY
 from jobs.tenders.builtin.statements import Statement, Topic
 
-LONGEST_VALUE = 6
-LONGEST_LABEL = 14
+LONGEST_VALUE, LONGEST_LABEL = 6, 14
 
 
 def read(statements: Sequence[Statement]) -> Iterator[Statement]:
-    for statement, following in zip(statements, [*statements[1:], None], strict=False):
-        if _sets_a_figure(statement) or (following and _labels_a_figure(statement, following)):
-            yield statement
+    yield from filter(_sets_a_figure, statements)
+    yield from (label for label, value in pairwise(statements) if _is_a_value(value, label) and _names_a_limit(label))
 
 
 def _sets_a_figure(statement: Statement) -> bool:
     words = statement.words
-    if not words.has("quantity", "date", "standard") or not statement.may_bind or statement.topic is Topic.BACKGROUND:
+    if statement.topic is Topic.BACKGROUND or not words.has("quantity", "date", "standard"):
         return False
-    if words.lists == ANY:  # no word can tell a limit from a description
+    if statement.is_heading:
+        return words.has("limit")
+    if words.is_foreign:  # no word can tell a limit from a description
         return words.length > LONGEST_VALUE
-    return words.has("standard", "limit", "deadline")
+    return words.has("standard", "limit", "deadline") and statement.may_bind
 
 
-def _labels_a_figure(label: Statement, value: Statement) -> bool:
-    if label.words.length > LONGEST_LABEL or value.words.length > LONGEST_VALUE or label.words.is_buyers:
-        return False
-    is_figure = value.words.has("date") or (value.words.has("quantity") and not label.is_heading)
-    return is_figure and label.words.has("deadline", "limit") and not label.words.has("background")
+def _is_a_value(value: Statement, label: Statement) -> bool:
+    words = value.words
+    return words.length <= LONGEST_VALUE and (words.has("date") or (words.has("quantity") and not label.is_heading))
+
+
+def _names_a_limit(label: Statement) -> bool:
+    words = label.words
+    if words.is_foreign:
+        return words.is_label
+    is_short = words.length <= LONGEST_LABEL
+    return is_short and words.has("deadline", "limit") and not (words.is_buyers or words.has("background"))

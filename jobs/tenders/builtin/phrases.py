@@ -1,17 +1,19 @@
 """A file's texts as lines of words in which the parties are named, and the cues in them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from jobs.tenders.builtin.lexicon import line_of, lists_for, pattern, words_of
+from jobs.tenders.builtin.lexicon import ANY, any_of, line_of, lists_for, pattern, words_of
 
 LONGEST_NAME = 4
+MOST_NAMES = 20
 
 
 @dataclass(slots=True)
 class Phrase:
-    """Some words, and the cues in them."""
+    """`lists` names the word lists that it is read with."""
 
     line: str
     lists: str
@@ -19,9 +21,24 @@ class Phrase:
 
     @property
     def length(self) -> int:
-        return self.line.count(" ") - 3
+        return self.line.count(" ") - line_of([]).count(" ")
+
+    @property
+    def is_label(self) -> bool:
+        return self.line.endswith(" : END ")
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether its language has no word lists."""
+        return self.lists == ANY
+
+    @property
+    def is_buyers(self) -> bool:
+        """Whether it tells what the buyer does, and nothing that the supplier does."""
+        return "BUYER" in self.line and self.has("buyers_act") and not self.has("suppliers_duty", "suppliers_act")
 
     def has(self, *cues: str) -> bool:
+        """Whether it has any of them."""
         for cue in cues:
             if (found := self._cues.get(cue)) is None:
                 found = self._cues[cue] = pattern(self.lists, cue).search(self.line) is not None
@@ -29,13 +46,8 @@ class Phrase:
                 return True
         return False
 
-    def with_cue_as(self, cue: str, words: str) -> "Phrase":
+    def replacing(self, cue: str, words: str) -> "Phrase":
         return Phrase(pattern(self.lists, cue).sub(words, self.line), self.lists)
-
-    @property
-    def is_buyers(self) -> bool:
-        """Whether it tells what the buyer does, and nothing that the supplier does."""
-        return "BUYER" in self.line and self.has("buyers_own") and not self.has("suppliers_duty", "suppliers_act")
 
 
 class Phrasing:
@@ -43,26 +55,28 @@ class Phrasing:
 
     def __init__(self, texts: Iterable[str], language: str) -> None:
         self._language = language
-        self._unnamed = {text: self._with_parties(text) for text in dict.fromkeys(texts)}
-        self._known: dict[str, Phrase] = {}
-        names = {name for phrase in self._unnamed.values() if (name := _buyers_name(phrase))}
-        self._buyer = re.compile(f" (?:{'|'.join(map(re.escape, sorted(names, reverse=True))) or '(?!)'})(?= )")
+        self._known = {text: self._with_parties(text) for text in dict.fromkeys(texts)}
+        names = Counter(filter(None, map(_buyers_name, self._known.values())))
+        self._buyer = any_of(sorted((re.escape(name) for name, _ in names.most_common(MOST_NAMES)), reverse=True))
+        self._known = {text: self._with_buyer(phrase) for text, phrase in self._known.items()}
 
     def __call__(self, text: str) -> Phrase:
         if text not in self._known:
-            phrase = self._unnamed.get(text) or self._with_parties(text)
-            self._known[text] = Phrase(self._buyer.sub(" BUYER", phrase.line), phrase.lists)
+            self._known[text] = self._with_buyer(self._with_parties(text))
         return self._known[text]
 
     def _with_parties(self, text: str) -> Phrase:
         words = words_of(text)
         phrase = Phrase(line_of(words), lists_for(words, self._language))
-        return phrase.with_cue_as("supplier", " SUPPLIER").with_cue_as("buyer", " BUYER")
+        return phrase.replacing("supplier", " SUPPLIER").replacing("buyer", " BUYER")
+
+    def _with_buyer(self, phrase: Phrase) -> Phrase:
+        return Phrase(self._buyer.sub(" BUYER", phrase.line), phrase.lists)
 
 
 def _buyers_name(phrase: Phrase) -> str | None:
-    if act := pattern(phrase.lists, "buyers_act").search(phrase.line):
+    if act := pattern(phrase.lists, "after_buyers_name").search(phrase.line):
         name = phrase.line[: act.start()].split()[1:]
-        if 0 < len(name) <= LONGEST_NAME and not pattern(phrase.lists, "no_name").search(f" {' '.join(name)} "):
+        if len(name) <= LONGEST_NAME and not Phrase(line_of(name), phrase.lists).has("no_name"):
             return " ".join(name)
     return None

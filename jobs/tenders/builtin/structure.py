@@ -1,9 +1,10 @@
 """Reads the layout: items under a binding lead-in, rows of requirement tables, and what a form asks."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 
-from more_itertools import map_reduce
+from more_itertools import split_when
 
 from jobs.tenders.builtin.phrases import Phrase
 from jobs.tenders.builtin.statements import Statement, Topic
@@ -12,7 +13,6 @@ from schemas.papers import Form
 from schemas.tenders import FileType
 
 LONGEST_LABEL = 4
-LONGEST_COLUMN_HEADING = 8
 FEWEST_ROWS = 3
 BINDING_SHARE = 0.25
 
@@ -21,10 +21,8 @@ def read(statements: Sequence[Statement], type: FileType) -> Iterator[Statement]
     yield from filter(_inherits_force, statements)
     if type is not FileType.QUESTIONS_AND_ANSWERS:
         yield from _prompts(statements)
-    cells = [(statement.clause.cell, statement) for statement in statements if statement.clause.cell]
-    for table in map_reduce(cells, lambda pair: pair[0].table).values():
-        columns = map_reduce(table, lambda pair: pair[0].column, lambda pair: pair[1])
-        yield from _requirement_cells(list(columns.values()), type)
+    for columns in _tables(statements):
+        yield from _requirement_cells(columns, type)
 
 
 def _inherits_force(statement: Statement) -> bool:
@@ -33,13 +31,15 @@ def _inherits_force(statement: Statement) -> bool:
         return False
     if _introduces_requirements(lead_in) or (is_item and statement.topic is Topic.REQUIREMENTS):
         return is_item or statement.words.length > 1
-    if not statement.may_bind or lead_in.is_buyers or lead_in.has("background", "liberty"):
+    if not statement.may_bind or lead_in.is_buyers or lead_in.has("background", "gloss"):
         return False
+    if statement.words.is_foreign:
+        return is_item and lead_in.length > 0
     return lead_in.has("lead") or (is_item and statement.topic >= Topic.WORK)
 
 
 def _introduces_requirements(words: Phrase) -> bool:
-    return binds(words) or (words.has("term", "task", "suppliers_act") and not words.has("liberty", "background"))
+    return binds(words) or (words.has("term", "task", "suppliers_act") and not words.has("gloss", "background"))
 
 
 def _prompts(statements: Sequence[Statement]) -> Iterator[Statement]:
@@ -53,25 +53,35 @@ def _prompts(statements: Sequence[Statement]) -> Iterator[Statement]:
             yield label if label.words.length > LONGEST_LABEL and not label.is_heading else statement
 
 
+def _tables(statements: Sequence[Statement]) -> Iterator[list[list[Statement]]]:
+    """Each table's columns, without labels and without the columns for numbers, answers and remarks."""
+    tables: dict[int, dict[int, list[Statement]]] = defaultdict(lambda: defaultdict(list))
+    for statement in statements:
+        if (cell := statement.clause.cell) and not (statement.column.has("side_column") or _is_a_label(statement)):
+            tables[cell.table][cell.column].append(statement)
+    return (list(columns.values()) for columns in tables.values())
+
+
 def _requirement_cells(columns: Sequence[Sequence[Statement]], type: FileType) -> Iterator[Statement]:
-    """They are in the columns headed so, or else in the one with the most words. A sheet may hold several tables."""
+    """They are in the columns headed so, or else in the one with the most words. Headings may change down a sheet."""
     widest = max(columns, key=lambda column: sum(cell.words.length for cell in column))
     for column in columns:
-        for heading, run in groupby(column, lambda cell: cell.column):
-            cells = [cell for cell in run if not (cell.words is heading or cell.is_heading or _is_label(cell.words))]
-            if heading.length <= LONGEST_COLUMN_HEADING and heading.has("side_column"):
-                continue
+        for cells in split_when(column, lambda above, below: above.column.line != below.column.line):
+            heading = cells[0].column
             if binds(heading) or (heading.has("requirement_column") and not heading.is_buyers):
                 yield from (cell for cell in cells if cell.words.length > 1 or column is widest)
             elif column is widest and len(cells) >= FEWEST_ROWS and _are_requirements(cells, type):
                 yield from cells
 
 
-def _is_label(words: Phrase) -> bool:
-    return words.length <= LONGEST_LABEL and words.line.endswith(" : END ")
+def _is_a_label(cell: Statement) -> bool:
+    return cell.is_heading or cell.heads_its_column or (cell.words.is_label and cell.words.length <= LONGEST_LABEL)
 
 
 def _are_requirements(cells: Sequence[Statement], type: FileType) -> bool:
-    first, needed = cells[0], Topic.UNKNOWN if type is FileType.SPECIFICATION else Topic.REQUIREMENTS
+    """The file's type or numbered rows say so unless the section is background. So do the words above or in them."""
+    first = cells[0]
+    is_a_list = type is FileType.SPECIFICATION or (cells[-1].clause.number and type is not FileType.PRICE_FORM)
+    needed = Topic.UNKNOWN if is_a_list else Topic.REQUIREMENTS
     binding = sum(cell.before_field or _introduces_requirements(cell.words) for cell in cells)
     return first.topic >= needed or binds(first.lead_in) or binding >= BINDING_SHARE * len(cells)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from jobs.tenders.builtin.phrases import Phrase
 from jobs.tenders.builtin.statements import Statement, Topic
 
-SHORTEST_SENTENCE = 5
+SHORTEST_COMMAND, SHORTEST_SENTENCE = 4, 5
 
 
 def read(statements: Sequence[Statement], amends: bool) -> Iterator[Statement]:
@@ -16,7 +16,7 @@ def read(statements: Sequence[Statement], amends: bool) -> Iterator[Statement]:
 def requires(statement: Statement) -> bool:
     words = statement.words
     if statement.is_heading:
-        return words.length >= SHORTEST_SENTENCE and not words.is_buyers and _commands(words)
+        return words.has("order") or (words.length >= SHORTEST_COMMAND and not words.is_buyers and _commands(words))
     return words.length > 1 and (binds(words) or _states_a_term(statement))
 
 
@@ -28,7 +28,7 @@ def binds(words: Phrase) -> bool:
 
 
 def _commands(words: Phrase) -> bool:
-    return words.has("suppliers_duty", "order") or (words.has("duty") and words.with_cue_as("idle_duty", "").has("duty"))
+    return words.has("suppliers_duty", "order") or (words.has("duty") and words.replacing("idle_duty", "").has("duty"))
 
 
 def _states_a_term(statement: Statement) -> bool:
@@ -36,7 +36,7 @@ def _states_a_term(statement: Statement) -> bool:
     words = statement.words
     if words.has("term"):
         return not words.is_buyers and (statement.may_bind or statement.topic >= Topic.WORK)
-    acts = (words.has("suppliers_act") and not words.has("liberty")) or words.has("task")
+    acts = (words.has("suppliers_act") and not words.has("gloss")) or words.has("task")
     return acts and statement.may_bind and (statement.topic > Topic.BACKGROUND or "SUPPLIER" in words.line)
 
 
