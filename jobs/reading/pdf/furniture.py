@@ -76,8 +76,8 @@ class Edges:
         """The more a line looks like body text, the more pages must have it."""
         found = self.near[line]
         count, in_margin = self._count(found, others), abs(found.depth) < MARGIN
-        is_also_elsewhere = sum(page.texts[line.text] for page in (self, *others)) > count + 1
-        if is_also_elsewhere and count < MOST_PAGES * len(others):
+        elsewhere = sum(page.texts[line.text] for page in (self, *others)) - count - 1
+        if elsewhere > (count if count >= MOST_PAGES * len(others) else 0):
             return False
         if PAGE_WORDS.issuperset(found.words) or line.size < 0.92 * body_size:
             return count > 0 and (in_margin or 2 * count >= len(others))
