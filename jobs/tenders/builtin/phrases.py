@@ -37,6 +37,9 @@ class Phrase:
         """Whether it tells what the buyer does, and nothing that the supplier does."""
         return "BUYER" in self.line and self.has("buyers_act") and not self.has("suppliers_duty", "suppliers_act")
 
+    def says_more_than(self, cue: str) -> bool:
+        return any(map(str.islower, self.replacing(cue, "").line))
+
     def has(self, *cues: str) -> bool:
         """Whether it has any of them."""
         for cue in cues:

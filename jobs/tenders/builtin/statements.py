@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
-from itertools import takewhile
+from functools import cache, partial
 from string import digits
 
 from jobs.tenders.builtin.phrases import Phrase, Phrasing
 from schemas.papers import Clause, Form
 from schemas.tenders import FileType
 
-LEADERS = ("....", "……", ". . .")
-LONGEST_FIELD = 9
 ANSWERING = {FileType.QUESTIONS_AND_ANSWERS, FileType.AMENDMENT}
+LEADERS = ("....", "……", ". . .")
+LONGEST_LABEL, LONGEST_FIELD = 4, 9
 
 
 class Topic(IntEnum):
@@ -26,7 +26,7 @@ class Topic(IntEnum):
 
 @dataclass(slots=True)
 class Statement:
-    """`before_field` says that the bidder answers right after it."""
+    """`column` is its column's heading. `before_field` says that the bidder answers right after its paragraph."""
 
     position: int
     clause: Clause
@@ -34,6 +34,7 @@ class Statement:
     lead_in: Phrase
     column: Phrase
     topic: Topic
+    heads_a_column: bool
     before_field: bool = False
 
     @property
@@ -41,56 +42,65 @@ class Statement:
         return self.clause.form is Form.HEADING
 
     @property
-    def heads_its_column(self) -> bool:
-        return self.words.line == self.column.line
-
-    @property
     def may_bind(self) -> bool:
-        """False for what explains, labels or is the buyer's affair, which only plain words of duty can overrule."""
-        is_label = self.is_heading or self.heads_its_column or self.words.is_label
+        """False for what labels, explains or is the buyer's affair. Only plain words of duty overrule that."""
+        is_label = self.is_heading or self.heads_a_column or self.words.is_label
         return not (is_label or self.words.is_buyers or self.words.has("background"))
 
 
 def statements_of(clauses: Sequence[Clause], language: str, type: FileType) -> list[Statement]:
     phrase = Phrasing((clause.text for clause in clauses), language)
     aside = {*_contents(clauses), *(_bidders_questions(clauses, phrase) if type in ANSWERING else ())}
-    topics = {section: _topic(section, phrase) for section in {clause.section for clause in clauses}}
     statements: list[Statement] = []
-    for position, clause in enumerate(clauses):
-        words = phrase(clause.text)
-        if position in aside or not words.length or words.has("legend"):
+    for statement in _in_their_places(clauses, phrase):
+        words = statement.words
+        if statement.position in aside or not words.length or words.has("legend"):
             continue
         if words.length <= LONGEST_FIELD and words.has("answer_field"):
             _mark_last_paragraph(statements)
-            continue
-        lead_in, column = phrase(clause.lead_in or ""), phrase((clause.cell and clause.cell.heading) or "")
-        statements.append(Statement(position, clause, words, lead_in, column, topics[clause.section]))
+        else:
+            statements.append(statement)
     return statements
+
+
+def _in_their_places(clauses: Sequence[Clause], phrase: Phrasing) -> Iterator[Statement]:
+    """A short first cell is a heading to the rest of its row."""
+    topic = cache(partial(_topic, phrase=phrase))
+    firsts = {clause.cell[:2]: clause for clause in reversed(clauses) if clause.cell}
+    columns = {(clause.cell.table, clause.cell.heading) for clause in clauses if clause.cell}
+    for position, clause in enumerate(clauses):
+        cell = clause.cell
+        first = firsts[cell[:2]] if cell else clause
+        label = (first.text,) if first.cell != cell and phrase(first.text).length <= LONGEST_LABEL else ()
+        words, lead_in, column = (phrase(text or "") for text in (clause.text, clause.lead_in, cell and cell.heading))
+        heads_a_column = cell is not None and (cell.table, clause.text) in columns
+        yield Statement(position, clause, words, lead_in, column, topic(clause.section + label), heads_a_column)
 
 
 def _topic(section: Sequence[str], phrase: Phrasing) -> Topic:
     """The nearest heading that tells anything decides. One further up says less, since a chapter holds many things."""
     for distance, heading in enumerate(map(phrase, reversed(section))):
+        binding = heading.has("requirements_heading", "work_heading")
         if heading.has("idle_heading"):
-            return Topic.UNKNOWN if distance else Topic.BACKGROUND
-        if heading.has("requirements_heading", "work_heading"):
+            return Topic.UNKNOWN if distance or binding else Topic.BACKGROUND
+        if binding:
             return Topic.REQUIREMENTS if heading.has("requirements_heading") and not distance else Topic.WORK
     return Topic.UNKNOWN
 
 
 def _mark_last_paragraph(statements: Sequence[Statement]) -> None:
-    for statement in takewhile(lambda each: not each.before_field, reversed(statements)):
-        if statement.clause.paragraph != statements[-1].clause.paragraph:
+    for statement in reversed(statements):
+        if statement.before_field or statement.clause.paragraph != statements[-1].clause.paragraph:
             break
         statement.before_field = True
 
 
 def _contents(clauses: Sequence[Clause]) -> Iterator[int]:
     """A line of a table of contents has a page number after leaders, or after the words of a heading."""
-    headings = {clause.text.casefold() for clause in clauses if clause.form is Form.HEADING}
+    headings = {clause.text for clause in clauses if clause.form is Form.HEADING}
     for at, clause in enumerate(clauses):
-        title = clause.text.rstrip(digits)
-        if title != clause.text and (title.rstrip().endswith(LEADERS) or title.rstrip().casefold() in headings):
+        title = clause.text.rstrip(digits).rstrip()
+        if title != clause.text and (title.endswith(LEADERS) or title in headings):
             yield at
 
 
@@ -99,12 +109,12 @@ def _bidders_questions(clauses: Sequence[Clause], phrase: Phrasing) -> Iterator[
     asked: list[int] = []
     turn = None
     for at, clause in enumerate(clauses):
-        before, turn = turn, _turn(clause, phrase) or turn
+        before, turn, words = turn, _turn(clause, phrase) or turn, phrase(clause.text)
         if turn == "question":
             if before == "answer":
                 asked = []
             asked.append(at)
-        elif asked and clause.form is not Form.HEADING and _says_something(phrase(clause.text)):
+        elif asked and clause.form is not Form.HEADING and words.says_more_than("answer") and not words.has("legend"):
             yield from asked
             asked = []
 
@@ -112,7 +122,3 @@ def _bidders_questions(clauses: Sequence[Clause], phrase: Phrasing) -> Iterator[
 def _turn(clause: Clause, phrase: Phrasing) -> str | None:
     labels = clause.cell and clause.cell.heading, clause.text, clause.number
     return next((turn for label in labels if label for turn in ("answer", "question") if phrase(label).has(turn)), None)
-
-
-def _says_something(answer: Phrase) -> bool:
-    return not answer.has("legend") and any(map(str.islower, answer.replacing("answer", "").line))

@@ -7,12 +7,11 @@ from itertools import pairwise
 from more_itertools import split_when
 
 from jobs.tenders.builtin.phrases import Phrase
-from jobs.tenders.builtin.statements import Statement, Topic
+from jobs.tenders.builtin.statements import LONGEST_LABEL, Statement, Topic
 from jobs.tenders.builtin.wording import binds
 from schemas.papers import Form
 from schemas.tenders import FileType
 
-LONGEST_LABEL = 4
 FEWEST_ROWS = 3
 BINDING_SHARE = 0.25
 
@@ -70,18 +69,19 @@ def _requirement_cells(columns: Sequence[Sequence[Statement]], type: FileType) -
             heading = cells[0].column
             if binds(heading) or (heading.has("requirement_column") and not heading.is_buyers):
                 yield from (cell for cell in cells if cell.words.length > 1 or column is widest)
-            elif column is widest and len(cells) >= FEWEST_ROWS and _are_requirements(cells, type):
-                yield from cells
+            elif column is widest and _are_requirements(cells, type):
+                yield from (cell for cell in cells if cell.words.says_more_than("quantity"))
 
 
 def _is_a_label(cell: Statement) -> bool:
-    return cell.is_heading or cell.heads_its_column or (cell.words.is_label and cell.words.length <= LONGEST_LABEL)
+    return cell.is_heading or cell.heads_a_column or (cell.words.is_label and cell.words.length <= LONGEST_LABEL)
 
 
 def _are_requirements(cells: Sequence[Statement], type: FileType) -> bool:
     """The file's type or numbered rows say so unless the section is background. So do the words above or in them."""
-    first = cells[0]
-    is_a_list = type is FileType.SPECIFICATION or (cells[-1].clause.number and type is not FileType.PRICE_FORM)
+    if len(cells) < FEWEST_ROWS or type is FileType.PRICE_FORM:
+        return False
+    first, is_a_list = cells[0], type is FileType.SPECIFICATION or cells[-1].clause.number
     needed = Topic.UNKNOWN if is_a_list else Topic.REQUIREMENTS
     binding = sum(cell.before_field or _introduces_requirements(cell.words) for cell in cells)
     return first.topic >= needed or binds(first.lead_in) or binding >= BINDING_SHARE * len(cells)

@@ -70,6 +70,7 @@ def embed(embedder):
         ("sv", "Beställaren ska underrättas om varje olycka."),
         ("sv", "Beställaren godtar inte delleveranser."),
         ("sv", "Beställaren tecknar avtalet och bilagorna ska då vara ifyllda."),
+        ("sv", "Ersättare ska utses, annars kan beställaren välja en."),
         ("sv", "Utrustning för att lyfta patienter ska finnas."),
         ("sv", "Uppgift om hur varan används ska medfölja."),
         ("sv", "The supplier shall label all of the boxes."),
@@ -160,6 +161,11 @@ def test_context_takes_what_continues_a_requirement_or_stands_among_them():
     duty, more, amid = "Städaren ska låsa.", "Det gäller även förråden.", "Nycklarna förvaras i receptionen."
     assert found(duty, more, amid, "Huset har fyra våningar.", by="context") == [more, amid]
     assert found(more, amid) == []
+
+
+def test_first_cell_of_a_row_is_a_heading_to_the_rest():
+    rows = table((None, None), ("Bakgrund", "Två vakter slutar snart"), ("Kompetenskrav", "Godkänd som ordningsvakt"))
+    assert found(*rows, by="context") == ["Godkänd som ordningsvakt"]
 
 
 def test_bidders_questions_are_passed_over_and_the_answers_read():
