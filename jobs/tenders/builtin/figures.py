@@ -25,8 +25,10 @@ def _sets_a_figure(statement: Statement) -> bool:
 
 
 def _is_a_value(value: Statement, label: Statement) -> bool:
+    """Below a heading, only a date that says nothing by itself is one."""
     words = value.words
-    return words.length <= LONGEST_VALUE and (words.has("date") or (words.has("quantity") and not label.is_heading))
+    is_figure = words.has("date") and not words.has("limit") if label.is_heading else words.has("date", "quantity")
+    return is_figure and words.length <= LONGEST_VALUE
 
 
 def _names_a_limit(label: Statement) -> bool:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 RIDGE = 0.5
 # The share of the idle examples that may pass. Where no word list helps, this reader must find most by itself.
-LENIENCY, FOREIGN_LENIENCY = 0.1, 0.5
+LENIENCY, FOREIGN_LENIENCY = 0.05, 0.5
 CLAUSES_AT_ONCE = 1024
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
+from jobs.tenders import file_types
 from jobs.tenders.builtin import context, figures, structure, wording
 from jobs.tenders.builtin.lexicon import WORD_LISTS
 from jobs.tenders.builtin.statements import ANSWERING, Statement, statements_of
@@ -20,8 +21,8 @@ if TYPE_CHECKING:
     from jobs.tenders.builtin.meaning import Meaning
     from schemas.results import Vector
 
-EXAMPLES = tomllib.loads(files(__package__).joinpath("examples.toml").read_text("utf-8"))
-RECIPE = fingerprint("built-in readers", 1, WORD_LISTS, EXAMPLES)
+EXAMPLES = tomllib.loads(files("jobs.tenders.builtin").joinpath("examples.toml").read_text("utf-8"))
+RECIPE = fingerprint("built-in readers", 1, WORD_LISTS, EXAMPLES, file_types.RECIPE)
 
 
 @dataclass(frozen=True, slots=True)

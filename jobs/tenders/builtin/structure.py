@@ -45,11 +45,16 @@ def _prompts(statements: Sequence[Statement]) -> Iterator[Statement]:
     """A question, the words before an answer field, and those after a label such as "Krav 3"."""
     for statement in statements:
         asks = statement.clause.text.endswith("?") and not statement.is_heading
-        if (asks or statement.before_field) and statement.words.length > 1 and not statement.words.is_buyers:
+        if (asks or statement.before_field) and _is_a_prompt(statement.words):
             yield statement
     for label, statement in pairwise(statements):
         if label.words.has("label") and statement.words.length > 1 and not statement.words.has("label"):
             yield label if label.words.length > LONGEST_LABEL and not label.is_heading else statement
+
+
+def _is_a_prompt(words: Phrase) -> bool:
+    """One word and a colon only names a field."""
+    return words.length > (2 if words.is_label else 1) and not words.is_buyers
 
 
 def _tables(statements: Sequence[Statement]) -> Iterator[list[list[Statement]]]:

@@ -64,6 +64,7 @@ def embed(embedder):
         ("sv", "Entreprenören för dagbok."),
         ("sv", "Priserna är fasta till årsskiftet."),
         ("sv", "Samordna transporterna mellan skolorna"),
+        ("sv", "Du lär upp de nya på avdelningen så att de kan ta över."),
         ("sv", "Vid sen leverans utgår vite."),
         ("sv", "Till beställaren ska en rapport skickas."),
         ("sv", "På begäran av beställaren ska leverantören byta förare."),
