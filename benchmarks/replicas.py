@@ -33,7 +33,7 @@ from schemas.models import Casting, Model, Role
 from schemas.papers import Clause
 from schemas.settings import Settings
 from schemas.tenders import FileType
-from tests.real_servers.servers import KEY, llama_cpp
+from tests.real_servers.servers import KEY, SMALL_MODEL, llama_cpp
 
 DIRECTED = [(name, 0) for name in ("paranoid", "coverage", "boilerplate", "tables", "backwards")]
 PASSES = {
@@ -84,7 +84,7 @@ def cost(url: str) -> str:
     return f"{read:,.0f} prompt tokens computed, {written:,.0f} written, {sum(server.cpu_times()[:2]):,.0f} s"
 
 
-def main(folder: str, pack: str, model: str = "HuggingFaceTB/SmolLM2-360M-Instruct") -> None:
+def main(folder: str, pack: str, model: str = SMALL_MODEL) -> None:
     labels = Labels(Path(folder), pack)
     ((file, pages),) = json.loads(Path(folder, "gold", f"{pack}.scope.json").read_text("utf-8"))["complete"].items()
     clauses = [c for c in read_paper(labels.paths[file], file, Settings().cache).clauses if c.page in pages]

@@ -33,6 +33,4 @@ def prepare(settings: Settings) -> None:
         provide_reader(connection, settings)
         drop_unclaimed_files(connection)
         if not models and (cancelled := cancel_model_work(connection)):
-            say(
-                f"No model is set, so {cancelled:,} documents keep their built-in results. See `kvarn reprocess`."
-            )
+            say(f"No model is set, so {cancelled:,} documents keep their built-in results. See `kvarn reprocess`.")

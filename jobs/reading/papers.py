@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from schemas.errors import BadInputError
 from schemas.papers import Paper
 
 
@@ -10,10 +9,7 @@ def read_paper(path: Path, name: str, cache: Path) -> Paper:
     """`name` is what the file is called in its pack, and `cache` the folder for downloads."""
     from jobs.reading import formats
 
-    try:
-        return formats.read_file(path, name, cache)
-    except BadInputError as error:
-        raise BadInputError(f"{name}: {error}") from error
+    return formats.read_file(path, name, cache)
 
 
 def read_text(text: str) -> Paper:

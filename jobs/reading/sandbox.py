@@ -32,12 +32,12 @@ class Sandbox:
         child = self._take()
         try:
             child.connection.send((path.absolute(), name, cache.absolute()))
-            self._watch(child, name)
+            self._watch(child)
             result: Paper | Exception = child.connection.recv()
         except BaseException as error:
             child.stop()
             if isinstance(error, EOFError | ConnectionError):
-                raise BadInputError(f"{name}: the file crashed its reader: open it, and save a new copy") from None
+                raise BadInputError("the file crashed its reader: open it, and save a new copy") from None
             raise
         self._keep(child)
         if isinstance(result, Exception):
@@ -48,15 +48,13 @@ class Sandbox:
         for child in list(self._idle):
             self._retire(child)
 
-    def _watch(self, child: "_Child", name: str) -> None:
+    def _watch(self, child: "_Child") -> None:
         deadline = time.monotonic() + self._time_limit
         while not child.connection.poll(GLANCE_SECONDS):
             if time.monotonic() > deadline:
-                raise BadInputError(f"{name}: the file took over {self._time_limit:g} s to read: split the file")
+                raise BadInputError(f"the file took over {self._time_limit:g} s to read: split the file")
             if child.memory() > self._memory_limit:
-                raise BadInputError(
-                    f"{name}: the file needs over {self._memory_limit >> 20} MiB of memory: split the file"
-                )
+                raise BadInputError(f"the file needs over {self._memory_limit >> 20} MiB of memory: split the file")
 
     def _take(self) -> "_Child":
         with self._lock:

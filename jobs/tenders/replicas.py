@@ -20,6 +20,8 @@ BACKWARDS = "backwards"
 # So many single clauses may fail before the rest of a window is given up, or a broken model would be asked without end.
 PATIENCE = 2
 LONGEST_CONTEXT = 300
+# A small model copies the example, so one with empty lists would have it find nothing.
+EXAMPLE = {"a category": [2, 3], "the next category": [7]}
 
 
 class Pointers(BaseModel):
@@ -76,7 +78,7 @@ class Replica:
         return Question(
             instructions=self.prompts.fill("extract"),
             material="\n".join(_lines(window, backwards=self.name == BACKWARDS)),
-            form=Form(Pointers, schema, {name: [] for name in self.categories}),
+            form=Form(Pointers, schema, EXAMPLE),
             check=partial(_invented, count),
             closing=self.prompts.fill("direct", directive=self.directive, categories=listed),
             divisible=True,

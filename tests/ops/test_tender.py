@@ -3,7 +3,7 @@
 import shutil
 
 import openpyxl
-import pypdf
+import pypdfium2
 import pytest
 from reportlab.pdfgen.canvas import Canvas
 
@@ -32,7 +32,8 @@ def test_answer_in_the_workbook_outlasts_an_amendment_and_is_flagged(stack, fold
     first = stack.json(*command, "--csv", tmp_path / "matrix.csv", "--pdf", tmp_path / "marked")
     assert (first["complete"], first["unread"], len(first["synthesis"]["conflicts"])) == (True, [], 1)
     assert "Kommunen ska meddela" not in (tmp_path / "matrix.csv").read_text("utf-8-sig")
-    assert len(pypdf.PdfReader(tmp_path / "marked" / "bilaga.highlighted.pdf").pages[0].annotations) == 1
+    marked = pypdfium2.PdfDocument(tmp_path / "marked" / "bilaga.highlighted.pdf")
+    assert pypdfium2.raw.FPDFPage_GetAnnotCount(marked[0]) == 1
     assert stack.json("search", "nyckel", "--kind", "tender")[0]["document_id"] == "tender:2027%2F9/bilaga.pdf"
 
     book = openpyxl.load_workbook(workbook)

@@ -47,11 +47,11 @@ def test_hanging_or_crashing_file_stops_no_other(sound, endless):
         (stuck,) = eventually(readers)
         assert sandbox.read(*sound).text == "Ni ska svara."
         stuck.kill()
-        with pytest.raises(BadInputError, match=r"endless\.pdf: the file crashed"):
+        with pytest.raises(BadInputError, match=r"the file crashed"):
             hanging.result()
         kept = readers()
         sound[0].write_text("")
-        with pytest.raises(BadInputError, match=r"sound\.txt: the file is empty"):
+        with pytest.raises(BadInputError, match=r"the file is empty"):
             sandbox.read(*sound)
         assert readers() == kept != []
     assert not readers()
