@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
@@ -99,10 +101,15 @@ class MatrixFiles:
 
 def _edits_in(path: Path) -> Edits:
     try:
-        with path.open("rb") as stream:
-            return read_workbook(stream, str(path))
+        return _parsed(path.read_bytes(), str(path))
     except OSError as error:
         raise BadInputError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+@lru_cache(maxsize=8)
+def _parsed(content: bytes, name: str) -> Edits:
+    """A workbook is looked at before the pack is read and after, and seldom changes between."""
+    return read_workbook(BytesIO(content), name)
 
 
 @contextmanager

@@ -51,7 +51,7 @@ def _section(title: str, lines: list[str]) -> str:
 
 
 def _note(note: Note) -> str:
-    words = note.text if note.value in note.text else f"{note.value}: {note.text}"
+    words = note.text if note.value.rstrip("…") in note.text else f"{note.value}: {note.text}"
     return f"{_short(words)} ({_place(note.file, note.page)})"
 
 
