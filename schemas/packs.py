@@ -1,6 +1,7 @@
 """How a tender pack and its files are named."""
 
 import hashlib
+from urllib.parse import unquote
 
 from schemas.kinds import Kind
 
@@ -18,3 +19,8 @@ def source_id_in(pack: str, file: str = "") -> str:
 
 def document_id_in(pack: str, file: str = "") -> str:
     return f"{Kind.TENDER}:{source_id_in(pack, file)}"
+
+
+def pack_with_id(id: str) -> str | None:
+    pack = unquote(id.partition(":")[2][:-1])
+    return pack if document_id_in(pack) == id else None

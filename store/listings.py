@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from schemas.events import Event
+from schemas.events import Event, Listing
 from store.database import Connection, named_sql, storable
 
 queries = named_sql("listings")
@@ -32,6 +32,7 @@ def files_in(connection: Connection, pack: str) -> dict[str, str]:
     return dict(queries.files_in(connection, pack=pack))
 
 
-def listed(connection: Connection, pack: str) -> list[tuple[str, str | None, str | None]]:
-    """The name, hash and cause of each line of the newest manifest."""
-    return list(queries.listed(connection, pack=pack))
+def listed(connection: Connection, pack: str) -> list[Listing]:
+    """The lines of the newest manifest."""
+    rows = queries.listed(connection, pack=pack)
+    return [Listing(name=name, sha256=sha256, unread=cause) for name, sha256, cause in rows]

@@ -19,6 +19,11 @@ def pack_names(connection: Connection) -> list[str]:
     return [name for (name,) in queries.names(connection)]
 
 
+def take_turn(connection: Connection, pack: str) -> None:
+    """Waits until no other command has its turn at the pack. The turn lasts as long as the connection."""
+    queries.take_turn(connection, pack=pack)
+
+
 def files_under_way(connection: Connection, pack: str) -> int:
     return int(queries.under_way(connection, pack=pack))
 

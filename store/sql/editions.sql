@@ -2,24 +2,24 @@
 SELECT FROM documents WHERE pack = :pack ORDER BY id FOR NO KEY UPDATE;
 
 -- name: gone(pack)
-SELECT id, context, text FROM issued
-WHERE pack = :pack AND id IN (
-    SELECT id FROM issued WHERE pack = :pack EXCEPT SELECT id FROM clauses JOIN papers USING (document_id) WHERE pack = :pack)
-ORDER BY removed, file, position;
+SELECT id, context, text FROM (SELECT * FROM issued WHERE pack = :pack) was
+FULL JOIN (SELECT id FROM clauses JOIN papers USING (document_id) WHERE pack = :pack) now USING (id)
+WHERE now.id IS NULL ORDER BY removed, file, position;
 
 -- name: new(pack)
 SELECT document_id, position, section, text FROM api.requirements r
-WHERE pack = :pack AND NOT EXISTS (SELECT FROM issued i WHERE (i.pack, i.id) = (r.pack, r.id)) ORDER BY file, position;
+WHERE pack = :pack AND (SELECT i.id FROM issued i WHERE (i.pack, i.id) = (r.pack, r.id)) IS NULL ORDER BY file, position;
 
 -- name: adopt(pack, ids, documents, positions)!
 WITH moved AS (
     UPDATE clauses c SET id = known.id
     FROM unnest(:ids::text[], :documents::text[], :positions::int[]) AS known (id, document_id, position)
-    WHERE (c.document_id, c.position) = (known.document_id, known.position) RETURNING c.id, c.document_id
+    WHERE (c.document_id, c.position) = (known.document_id, known.position) RETURNING c.document_id
 ), marked AS (
     UPDATE issued SET adopted = true WHERE pack = :pack AND id = ANY(:ids::text[])
 ), followed AS (
-    UPDATE decisions d SET document_id = moved.document_id FROM moved WHERE d.pack = :pack AND d.id = moved.id
+    UPDATE decisions SET document_id = (SELECT jsonb_object(:ids::text[], :documents::text[])) ->> id
+    WHERE pack = :pack AND id = ANY(:ids::text[])
 )
 INSERT INTO outbox (document_id, change) SELECT DISTINCT document_id, 'extracted' FROM moved;
 

@@ -1,8 +1,14 @@
--- name: files_of_packs(ids)
-SELECT id FROM documents WHERE pack IN (SELECT pack FROM documents WHERE id = ANY(:ids) AND file IS NULL);
+-- name: packs_of_manifests(ids)
+SELECT id, pack FROM documents WHERE id = ANY(:ids) AND pack IS NOT NULL AND file IS NULL;
 
--- name: drop_own_rows(ids)!
-DELETE FROM decisions WHERE pack IN (SELECT pack FROM documents WHERE id = ANY(:ids) AND file IS NULL);
+-- name: files_of_pack(pack, prefix)
+-- Also those that were stored for an event that was never sent.
+SELECT id FROM documents WHERE pack = :pack
+UNION SELECT document_id FROM files
+WHERE document_id ^@ :prefix AND NOT EXISTS (SELECT FROM documents WHERE id = document_id);
+
+-- name: drop_own_rows(packs)!
+DELETE FROM decisions WHERE pack = ANY(:packs::text[]);
 
 -- name: lock_documents(ids)
 SELECT id FROM documents WHERE id = ANY(:ids) ORDER BY id FOR UPDATE;

@@ -6,7 +6,9 @@ FROM unnest(:ids::text[], :packs::text[], :files::text[]) AS named (id, pack, fi
 DELETE FROM listings WHERE manifest_id = ANY(:ids::text[]);
 
 -- name: list_files(id, pack, files, hashes, causes)!
-WITH dropped AS (UPDATE listings SET removed = true, manifest_id = :id WHERE pack = :pack AND file <> ALL(:files::text[]))
+WITH dropped AS (
+    UPDATE listings SET removed = true, manifest_id = :id WHERE pack = :pack AND file NOT IN (SELECT unnest(:files::text[]))
+)
 INSERT INTO listings
 SELECT :pack, file, :id, decode(hash, 'hex'), cause, false
 FROM unnest(:files::text[], :hashes::text[], :causes::text[]) AS line (file, hash, cause)

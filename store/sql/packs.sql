@@ -8,7 +8,11 @@ SELECT count(*) FROM documents JOIN work ON document_id = documents.id WHERE pac
 UPDATE work
 SET state = 'waiting', suspect = false, attempts = 0, not_before = NULL, reason = NULL,
     runs = :run::uuid || array_remove(runs, :run::uuid)
-WHERE state = 'failed' AND runs[1] <> :run AND document_id IN (SELECT id FROM documents WHERE pack = :pack);
+WHERE id IN (SELECT work.id FROM work JOIN documents ON documents.id = document_id
+             WHERE pack = :pack AND state = 'failed' AND runs[1] <> :run FOR UPDATE OF work SKIP LOCKED);
+
+-- name: take_turn(pack)!
+SELECT pg_advisory_lock(hashtextextended('turn at ' || :pack, 0));
 
 -- name: clauses(pack)
 SELECT id, pack, document_id, file, position, page, section, number, lead_in, start_offset, end_offset, text, category,
@@ -20,7 +24,8 @@ SELECT * FROM pack_clauses WHERE document_id = :id AND found_by <> '{}' ORDER BY
 
 -- name: pdf_originals(pack)
 SELECT document_id, file, sha256 FROM pack_papers p
-WHERE pack = :pack AND EXISTS (SELECT FROM clauses WHERE document_id = p.document_id AND boxes <> '{}')
+WHERE pack = :pack
+  AND EXISTS (SELECT FROM clauses c WHERE document_id = p.document_id AND boxes <> '{}' AND replicas || c.readers <> '{}')
 ORDER BY file;
 
 -- name: papers(pack)
@@ -34,24 +39,25 @@ FROM clauses c JOIN pack_papers USING (document_id) WHERE pack = :pack GROUP BY 
 WITH members AS (
     SELECT d.id, d.file, w.step, w.state, w.reason, p.sha256, p.document_id IS NOT NULL AS shown
     FROM documents d LEFT JOIN work w ON w.document_id = d.id LEFT JOIN papers p ON p.document_id = d.id
-    WHERE d.pack = :pack AND d.content IS NOT NULL
-      AND NOT EXISTS (SELECT FROM listings l WHERE (l.pack, l.file) = (d.pack, d.file) AND removed)
+    WHERE d.pack = :pack AND d.file IS NOT NULL AND d.content IS NOT NULL
 ), missed AS (
     SELECT document_id, file, page, count(DISTINCT position) AS clauses, string_agg(DISTINCT replica, ', ') AS replicas
     FROM clauses JOIN pack_papers USING (document_id), unnest(missed_by) AS replica
     WHERE pack = :pack GROUP BY 1, 2, 3
+), whole_files AS (
+    SELECT file, shown AND (step = 'prepare' OR unread IS NOT NULL OR m.sha256 <> l.sha256) AS is_behind,
+           CASE WHEN unread IS NOT NULL THEN unread
+                WHEN state = 'failed' THEN reason
+                WHEN state IS NOT NULL OR NOT shown THEN 'it is still being read'
+                WHEN id IS NULL OR m.sha256 <> l.sha256 THEN 'the manifest lists it, and it has not arrived' END AS reason
+    FROM members m FULL JOIN (SELECT * FROM listings WHERE pack = :pack) l USING (file)
+    WHERE removed IS NOT TRUE
+      AND (step = 'extract' AND unread IS NULL AND id IN (SELECT document_id FROM missed)) IS NOT TRUE
 )
-SELECT file, NULL::int AS page,
-       CASE WHEN state <> 'failed' THEN 'it is still being read'
-            WHEN shown AND step = 'prepare' THEN reason || ' (its earlier version is shown)' ELSE reason END
-FROM members WHERE state IS NOT NULL AND (step = 'prepare' OR id NOT IN (SELECT document_id FROM missed))
+SELECT file, NULL::int AS page, reason || CASE WHEN is_behind THEN ' (its earlier version is shown)' ELSE '' END
+FROM whole_files WHERE reason IS NOT NULL
 UNION ALL
 SELECT file, page, 'no usable reply on ' || clauses || ' of its clauses from the replicas ' || replicas FROM missed
 UNION ALL
 SELECT file, (gap ->> 0)::int, gap ->> 1 FROM pack_papers, jsonb_array_elements(gaps) AS gap WHERE pack = :pack
-UNION ALL
-SELECT file, NULL, coalesce(unread, 'the manifest lists it, and it has not arrived')
-FROM listings l
-WHERE pack = :pack AND NOT removed AND (unread IS NOT NULL OR NOT EXISTS (
-    SELECT FROM members m WHERE m.file = l.file AND (state IS NOT NULL OR coalesce(m.sha256 = l.sha256, true))))
 ORDER BY 1, 2 NULLS FIRST, 3;

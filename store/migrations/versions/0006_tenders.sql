@@ -1,7 +1,7 @@
 -- Tender packs: their files, clauses and findings, and what the team has seen and decided.
 
 ALTER TABLE documents ADD pack text, ADD file text; -- as the newest revision names them
-CREATE INDEX ON documents (pack) WHERE pack IS NOT NULL;
+CREATE INDEX ON documents (pack, file) WHERE pack IS NOT NULL;
 
 -- Originals, in parts. A file is stored before its event is sent, so no document need exist yet.
 CREATE TABLE files (
@@ -119,13 +119,15 @@ CREATE INDEX ON decisions (document_id);
 ALTER TABLE outbox DROP CONSTRAINT outbox_change_check,
                    ADD CHECK (change IN ('published', 'summarised', 'extracted', 'deleted'));
 
+-- The planner takes a new pack for one row, and would join two of its tables by going through one for each row of the
+-- other. So a pack's rows meet by a subquery on a whole key, as here, or by a full join, which is never a loop.
 CREATE VIEW pack_papers AS
-SELECT * FROM papers p WHERE NOT EXISTS (SELECT FROM listings l WHERE (l.pack, l.file) = (p.pack, p.file) AND removed);
+SELECT * FROM papers p WHERE (SELECT removed FROM listings l WHERE (l.pack, l.file) = (p.pack, p.file)) IS NOT TRUE;
 
 -- Tender documents that could be read again now, and the recipes that made what they have.
 CREATE VIEW idle_tenders AS
-SELECT t.document_id, t.revision, octet_length(t.text) AS size, p.pack, p.recipe, p.model_recipe
-FROM texts t LEFT JOIN papers p USING (document_id)
+SELECT t.document_id, t.revision, octet_length(t.text) AS size, d.pack, p.recipe, p.model_recipe
+FROM texts t JOIN documents d ON d.id = t.document_id LEFT JOIN papers p USING (document_id)
 WHERE t.document_id >= 'tender:' AND t.document_id < 'tender;'
   AND NOT EXISTS (SELECT FROM work WHERE work.document_id = t.document_id AND (step, state) <> ('extract', 'failed'));
 
