@@ -17,7 +17,7 @@ from schemas.settings import Settings
 from schemas.tenders import Change, Matrix
 from store import editions
 from store.database import Connection, connect
-from store.packs import files_under_way, retry_earlier_failures
+from store.packs import files_under_way, retry_earlier_failures, take_turn
 from store.stale import queue_stale
 from store.tallies import run_progress
 from streams.sources.packs import store_pack
@@ -39,8 +39,8 @@ def read_pack(settings: Settings, files: MatrixFiles, paths: Sequence[Path], add
     pack, ingestion = files.pack, Ingestion(settings, files.tell, progress)
     if paths:
         with connect(settings.database_url) as connection:
-            events = store_pack(connection, pack, paths, add, files.is_own)
-        _send(settings, ingestion, events, files.tell)
+            take_turn(connection, pack)  # each manifest builds on the one before
+            _send(settings, ingestion, store_pack(connection, pack, paths, add, files.is_own), files.tell)
     with connect(settings.database_url) as connection:
         require_pack(connection, pack)
         for stale in stale_tenders(settings, pack):
@@ -48,9 +48,9 @@ def read_pack(settings: Settings, files: MatrixFiles, paths: Sequence[Path], add
         retry_earlier_failures(connection, pack, ingestion.id)
     work = _wait(settings, pack, ingestion.id, files.tell, progress)
     with connect(settings.database_url) as connection:
+        take_turn(connection, pack)
         known = len(editions.changes(connection, pack))
-        files.read_back(connection)
-        matrix = make_matrix(connection, pack)
+        matrix = make_matrix(connection, pack, files.read_back)
         files.write(connection, matrix)
     return Outcome(matrix, matrix.changes[known:], work)
 

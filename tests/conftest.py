@@ -1,3 +1,4 @@
+import functools
 import itertools
 import json
 import os
@@ -143,14 +144,15 @@ def send(database, embedder):
 
 @pytest.fixture(scope="session")
 def prepare_with(embedder):
-    """One step for each set of settings, since a step's first tender takes a while."""
+    """One step for each set of settings. They share the vectors of the readers' examples, which take seconds."""
     from jobs.preparation import Prepare
 
-    steps = {}
+    steps, examples = {}, functools.cache(Prepare(embedder)._embed_texts)
 
     def prepare_with(**values):
         if repr(values) not in steps:
             steps[repr(values)] = Prepare(embedder, Settings(**values))
+            steps[repr(values)]._embed_texts = lambda texts: examples(tuple(texts))
         return steps[repr(values)]
 
     return prepare_with

@@ -1,13 +1,16 @@
 """What a workbook held when it was written, as fingerprints on a hidden sheet. Edits are told apart by it."""
 
 import base64
+import zipfile
 from collections.abc import Iterable
-from typing import Self
+from contextlib import suppress
+from typing import IO, Self
 from uuid import uuid4
 
 from more_itertools import sliced
 from pydantic import BaseModel, Field
 
+from answers.matrix.cells import DAMAGE
 from answers.matrix.rows import CHANGED, DESCRIBING, FLAG, ID, OWN, PACK, Row, Value
 from schemas.edits import REQUIREMENT, fingerprint
 
@@ -51,6 +54,13 @@ class Baseline(BaseModel):
             return cls.model_validate_json(base64.urlsafe_b64decode("".join(lines[1:])))
         except ValueError:
             return None
+
+
+def may_have_baseline(stream: IO[bytes]) -> bool:
+    """By the list of sheets alone, so that a buyer's large workbook is not parsed for it."""
+    with suppress(*DAMAGE), zipfile.ZipFile(stream) as archive, archive.open("xl/workbook.xml") as sheets:
+        return f'name="{SHEET}"'.encode() in sheets.read(2**20)
+    return False
 
 
 def description(row: Row) -> str:

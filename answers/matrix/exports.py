@@ -9,6 +9,7 @@ from typing import IO, Any
 from pydantic_core import to_jsonable_python
 
 from answers.matrix.rows import (
+    FRONT,
     Value,
     columns,
     orphans,
@@ -36,6 +37,11 @@ def write_csv(matrix: Matrix, stream: IO[bytes]) -> None:
     writer.writerow([*map(_inert, headings), "Pack complete"])
     for row in chain(requirement_rows(matrix), removed_rows(matrix)):
         writer.writerow([*(_inert(row.get(heading)) for heading in headings), "yes" if matrix.complete else "NO"])
+
+
+def is_own_csv(stream: IO[bytes]) -> bool:
+    opening = ",".join(FRONT).encode("utf-8-sig")
+    return stream.read(len(opening)) == opening
 
 
 def as_json(matrix: Matrix) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The pack's last join: its files' requirements, what they say together, and the proof of who read what."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from jobs.tenders.amendments import recognise
 from jobs.tenders.synthesis import synthesise
@@ -12,9 +12,12 @@ from store.database import Connection, snapshot
 from store.decisions import decisions
 
 
-def make_matrix(connection: Connection, pack: str) -> Matrix:
+def make_matrix(connection: Connection, pack: str, read_back: Callable[[Connection], None] | None = None) -> Matrix:
+    """`read_back` takes in the team's edits. The ids are issued first, so that a new store knows a workbook's rows."""
     require_pack(connection, pack)
     editions.issue(connection, pack, recognise)
+    if read_back:
+        read_back(connection)
     with snapshot(connection):
         clauses, files = packs.clauses_of(connection, pack), packs.coverage(connection, pack)
         unread, changes = packs.unread(connection, pack), editions.changes(connection, pack)

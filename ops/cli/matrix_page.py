@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from textwrap import shorten
 
+from answers.matrix.rows import place
 from ops.cli.pages import table
 from schemas.tenders import Change, Conflict, FileCoverage, Matrix, Note, Strength
 
@@ -25,7 +26,7 @@ def matrix_page(matrix: Matrix, news: Sequence[Change]) -> str:
             for r in matrix.requirements
             if (decision := matrix.decisions.get(r.id)) and decision.is_outdated(r.text)
         ],
-        "Unread": [f"{_place(unread.file, unread.page)}: {unread.reason}" for unread in matrix.unread],
+        "Unread": [f"{place(unread.file, unread.page)}: {unread.reason}" for unread in matrix.unread],
     }
     files = table(["file", "type", "pages", "clauses", "requirements"], list(map(_file, matrix.files)))
     listed = (_section(title, lines) for title, lines in sections.items() if lines)
@@ -52,16 +53,12 @@ def _section(title: str, lines: list[str]) -> str:
 
 def _note(note: Note) -> str:
     words = note.text if note.value.rstrip("…") in note.text else f"{note.value}: {note.text}"
-    return f"{_short(words)} ({_place(note.file, note.page)})"
+    return f"{_short(words)} ({place(note.file, note.page)})"
 
 
 def _conflict(conflict: Conflict) -> str:
-    places = "; ".join(f"{note.value} ({_place(note.file, note.page)})" for note in conflict.places[:3])
+    places = "; ".join(f"{note.value} ({place(note.file, note.page)})" for note in conflict.places[:3])
     return f"{_short(conflict.subject)}: {places}"
-
-
-def _place(file: str, page: int | None) -> str:
-    return f"{file}, page {page}" if page else file
 
 
 def _short(text: str) -> str:

@@ -14,7 +14,7 @@ from schemas.kinds import Kind
 from schemas.packs import IN_THE_STORE, LONGEST_ID, document_id_in, source_id_in
 from schemas.papers import MAX_FILE_BYTES
 from store import listings
-from store.database import Connection
+from store.database import Connection, storable
 from store.files import keep_file
 from streams.sources import archives
 from streams.sources.folders import walk
@@ -26,34 +26,49 @@ STEPS = re.compile(r"[/\\]")
 
 
 def store_pack(connection: Connection, pack: str, paths: Sequence[Path], add: bool, skip: Skip) -> list[Sourced]:
-    """Returns the events to send. Unless they are added, the files are the whole pack, and any other is deleted."""
+    """Returns the events to send. The manifest is first, so that a pack that is sent in part is not called complete.
+
+    Unless they are added, the files are the whole pack, and any other is deleted. But what an archive or a folder held
+    stays while it cannot be opened, and so does the whole pack if nothing can.
+    """
+    given = _store_files(connection, pack, paths, skip)
+    events = [Sourced(name, _file_event(pack, name, line.sha256)) for name, line in given.items() if line.sha256]
+    staying = ("",) if add or not events else tuple(f"{name}/" for name, line in given.items() if line.unread)
+    earlier = (line for line in listings.listed(connection, pack) if line.name.startswith(staying))
+    lines = {line.name: line for line in earlier} | given
+    _check_count(len(lines), paths[-1])
+    kept = {document_id_in(pack, name) for name in lines}
+    for id, name in listings.files_in(connection, pack).items():
+        if id not in kept and not name.startswith(staying):
+            events.append(Sourced(name, _deletion(id)))
+    manifest = Event(kind=Kind.TENDER, source_id=source_id_in(pack), pack=pack, manifest=list(lines.values()))
+    return [Sourced(pack, manifest), *events]
+
+
+def _store_files(connection: Connection, pack: str, paths: Sequence[Path], skip: Skip) -> dict[str, Listing]:
     lines: dict[str, Listing] = {}
     for path in paths:
         for name, opened in _files(path, skip):
-            if len(lines) == MAX_FILES_IN_PACK:
-                raise BadInputError(f"{path} takes the pack past {MAX_FILES_IN_PACK:,} files. Is it the right folder?")
-            name = _unused(tidy_name(name), tidy_name(path.resolve().name), lines)
+            _check_count(len(lines) + 1, path)
+            name = _unused(tidy_name(name), tidy_name(storable(path.resolve().name)), lines)
             lines[name] = _store(connection, pack, name, opened)
     if not lines:
         raise BadInputError(f"There are no files in {', '.join(map(str, paths))}.")
-    events = [Sourced(name, _file_event(pack, name, line.sha256)) for name, line in lines.items() if line.sha256]
-    if add:
-        earlier = listings.listed(connection, pack)
-        lines = {name: Listing(name=name, sha256=sha256, unread=cause) for name, sha256, cause in earlier} | lines
-    else:
-        kept = {document_id_in(pack, name) for name in lines}
-        stored = listings.files_in(connection, pack)
-        events += [Sourced(name, _deletion(id)) for id, name in stored.items() if id not in kept]
-    manifest = Event(kind=Kind.TENDER, source_id=source_id_in(pack), pack=pack, manifest=list(lines.values()))
-    return [*events, Sourced(pack, manifest)]
+    return lines
+
+
+def _check_count(files: int, path: Path) -> None:
+    if files > MAX_FILES_IN_PACK:
+        raise BadInputError(f"{path} takes the pack past {MAX_FILES_IN_PACK:,} files. Is it the right folder?")
 
 
 def _files(top: Path, skip: Skip) -> Iterator[tuple[str, IO[bytes] | str]]:
     """Each file's name, and its stream or why it has none. The folder or zip at the top is no part of a name."""
+    root = storable(str(top))
     for origin, opening in walk(top):
         if not skip(Path(origin)):
-            name = origin.removeprefix(f"{top}/") if origin != str(top) else top.name
-            yield from _unpack(name, "" if origin == str(top) else f"{name}/", opening, None)
+            name = origin.removeprefix(f"{root}/") if origin != root else Path(root).name
+            yield from _unpack(name, "" if origin == root else f"{name}/", opening, None)
 
 
 def _unpack(
@@ -69,7 +84,7 @@ def _unpack(
             for inner, member in archives.members(stream, nesting):
                 yield from _unpack(prefix + inner, f"{prefix}{inner}/", member, nesting)
     except BadInputError as error:
-        yield name, f"it {error}".replace("it its", "its")
+        yield name, f"it {error}" if str(error).startswith(("is ", "looks ")) else str(error)
     except OSError as error:
         yield name, f"it cannot be read: {error.strerror or error}"
 

@@ -95,6 +95,25 @@ def test_files_that_cannot_be_read_are_listed_and_the_rest_is_done(read, folder)
     assert read({"broken.pdf": None, "empty.txt": None, "annexes.zip": None}).complete
 
 
+def test_what_cannot_be_opened_now_keeps_its_earlier_version_and_says_so(read, folder, tmp_path):
+    with zipfile.ZipFile(folder / "annexes.zip", "w") as archive:
+        archive.writestr("b.txt", MEETS)
+    first = read({"a.txt": INSURED})
+    second = read({"a.txt": "", "annexes.zip": "PK", "c.txt": REPORTS})
+    assert ids(second).items() > ids(first).items()
+    assert [unread.file for unread in second.unread] == ["a.txt", "annexes.zip"]
+    assert second.unread[0].reason == "it is empty (its earlier version is shown)"
+    (cut := tmp_path / "pack.zip").write_text("PK")
+    assert ids(read(paths=[cut])) == ids(second)
+
+
+def test_pack_that_is_sent_in_part_is_not_complete(database, publish, folder):
+    (folder / "a.txt").write_text(INSURED)
+    (folder / "b.txt").write_text(REPORTS)
+    publish([sent.event.to_bytes() for sent in store_pack(database, "cut", [folder], False, lambda _: False)[:-1]])
+    assert [unread.file for unread in make_matrix(database, "cut").unread] == ["b.txt"]
+
+
 def test_empty_folder_does_not_empty_the_pack(read):
     read({"a.txt": INSURED})
     with pytest.raises(BadInputError, match="no files"):
@@ -132,3 +151,12 @@ def test_erasing_a_pack_leaves_none_of_its_words(read, database):
     assert erase(database, ["tender:2027%2F14/"])
     for table in ("documents", "files", "listings", "clauses", "issued", "amendments"):
         assert database.execute(f"SELECT count(*) FROM {table}").fetchone() == (0,), table
+
+
+def test_pack_without_a_manifest_is_erased_by_its_id_with_the_files_never_sent(database, publish, folder):
+    (folder / "b.txt").write_text(REPORTS)
+    store_pack(database, "bridge", [folder], False, lambda _: False)
+    publish([tender(INSURED, "a.txt"), tender(MEETS, "c.txt") | {"pack": "bridges"}])
+    assert erase(database, ["tender:bridge/", "tender:ferry/"]) == {"tender:bridge/"}
+    assert database.execute("SELECT text FROM clauses").fetchall() == [(MEETS,)]
+    assert database.execute("SELECT count(*) FROM files").fetchone() == (0,)
