@@ -11,7 +11,7 @@ from jobs.reading.boxes import line_boxes
 from jobs.reading.markers import ROW_NUMBER, is_bullet, numbers, starts_item
 from jobs.reading.outline import NUMBERED_LEVEL, RUN_IN_LEVEL, TABLE_LEVEL, Headings, LeadIns, level_by_looks
 from jobs.reading.pieces import Piece, cut, is_run_in_title
-from jobs.reading.words import MAX_TITLE_LENGTH, could_be_title, holds, last_mark
+from jobs.reading.words import MAX_TITLE_LENGTH, could_be_title, holds, is_open, last_mark
 from schemas.papers import Cell, Clause, Form
 from schemas.results import Span
 
@@ -116,7 +116,7 @@ class _Reader:
             return False
         if cell.table not in self._tables:
             self._headings.close(TABLE_LEVEL if block.sheet else RUN_IN_LEVEL)
-            is_introduced = not (before and before.heading)
+            is_introduced = not (before and before.heading) and not _is_filled_field(self._lead_ins.last)
             self._tables[cell.table] = _Table(self._lead_ins.last if is_introduced else None, cell.column)
         if not (before and _is_running_text(before, cell)):
             is_value = (
@@ -172,6 +172,10 @@ class _Reader:
             cell=block.cell,
             boxes=boxes,
         )
+
+
+def _is_filled_field(text: str) -> bool:
+    return ": " in text and is_open(text)
 
 
 def _is_running_text(before: Cell, cell: Cell) -> bool:

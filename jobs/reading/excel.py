@@ -20,6 +20,8 @@ X = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 ADDRESS = re.compile(r"([A-Z]{1,3})(\d{1,7})")
 ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
 QUOTED_WORDS = re.compile(r'"[^\W\d]+ [^\W\d]+')
+QUOTED = re.compile(r""""[^"]*"|'[^']*'|\[[^\[\]]*\]""")
+PROSE = re.compile(r"[^\W\d] [^\W\d]+ [^\W\d]")
 USUAL_CELL = 64, 15  # points
 
 Place = tuple[int, int]
@@ -77,7 +79,9 @@ class _Workbook:
                 gaps.append(Gap(None, f"the formula in {name}!{address(number, column)} was saved without its result"))
 
     def _shown(self, cell: Element, pattern: str) -> str:
-        kind, stored = cell.get("t", "n"), cell.findtext(X + "v")
+        kind, stored, formula = cell.get("t", "n"), cell.findtext(X + "v"), cell.findtext(X + "f")
+        if formula and PROSE.search(QUOTED.sub("", formula)):  # programs save any text that starts with = as a formula
+            return plain_lines(f"={formula}")
         if kind == "inlineStr":
             return _text(cell)
         if not stored or kind == "e":

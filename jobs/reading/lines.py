@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from jobs.reading.markers import is_bullet, split_marker
-from jobs.reading.words import continues, could_be_title, ends_with, is_open
+from jobs.reading.words import continues, could_be_title, cuts_a_figure, ends_with, is_open
 from jobs.sentences import trimmed
 from schemas.results import Span
 
@@ -74,6 +74,8 @@ def _goes_on(first: Line, before: Line, line: Line, between: str, width: int | N
         return not split_marker(line.text)[0]
     is_adjacent = between.count("\n") == 1
     is_full = width is not None and len(before.text) + len(line.text.split(maxsplit=1)[0]) >= width * NEARLY
+    if is_adjacent and cuts_a_figure(before.text, line.text):
+        return True
     if marker := split_marker(line.text)[0]:
         return is_adjacent and is_full and not is_bullet(marker) and _breaks_off(before.text)
     if before is first and before.text.isupper() and not line.text.isupper() and could_be_title(before.text):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from jobs.reading.blocks import Block
 from jobs.reading.markers import is_bullet, split_marker, starts_item
 from jobs.reading.outline import level_by_looks
-from jobs.reading.words import continues, could_be_title, is_open
+from jobs.reading.words import continues, could_be_title, cuts_a_figure, is_open
 from schemas.papers import Cell
 
 
@@ -43,7 +43,7 @@ def _lines(text: str) -> list[str]:
     """A line break in the middle of a sentence is only layout."""
     lines: list[list[str]] = []
     for line in filter(None, text.split("\n")):
-        if lines and not split_marker(line)[0] and _goes_on(lines[-1], line):
+        if lines and _goes_on(lines[-1], line):
             lines[-1].append(line)
         else:
             lines.append([line])
@@ -51,6 +51,8 @@ def _lines(text: str) -> list[str]:
 
 
 def _goes_on(parts: list[str], line: str) -> bool:
+    if split_marker(line)[0]:
+        return cuts_a_figure(parts[-1], line)
     return continues(parts[0], parts[-1], line) or (line.startswith("(") and is_open(parts[-1]))
 
 

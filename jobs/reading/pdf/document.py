@@ -18,11 +18,13 @@ from jobs.reading.pdf.outline import Body, Outline
 from jobs.reading.pdf.pages import leaves, opened, outside_the_pages
 from jobs.reading.pdf.paragraphs import Paragraph, Piece
 from jobs.reading.pdf.spelling import Speller
+from jobs.reading.words import holds
 from schemas.papers import Gap
 
 MAX_PAGES = 10_000
 NEIGHBOURS = 4
 SIZEABLE_PICTURE = 0.05
+LARGEST_ICON, MOST_ICONS = 100.0, 12  # more may be the tiles of one picture
 
 
 class Sheet:
@@ -74,7 +76,7 @@ def _body(sheets: Sequence[Sheet]) -> Body:
 
 
 def _faults(leaf: Leaf, others: Sequence[Sheet]) -> Iterator[str]:
-    """A picture that other pages repeat is decoration, and one with the page's text on it is read already."""
+    """Icons and what other pages repeat are decoration, and a picture with text on it is read already."""
     yield from leaf.faults
     decoration = {picture.identity for other in others for picture in other.leaf.pictures}
     unread = [
@@ -82,7 +84,8 @@ def _faults(leaf: Leaf, others: Sequence[Sheet]) -> Iterator[str]:
         for area, identity in leaf.pictures
         if identity not in decoration and are_few(list(filter(area.holds, leaf.tokens)))
     ]
-    if leaf.frame.share(unread) > SIZEABLE_PICTURE:
+    larger = [area for area in unread if max(area.width, area.height) > LARGEST_ICON]
+    if leaf.frame.share(larger if len(unread) - len(larger) <= MOST_ICONS else unread) > SIZEABLE_PICTURE:
         yield "a picture was not read: look at the page"
 
 
@@ -106,7 +109,8 @@ def _mark_asides(pieces: list[Piece], height: float, size: float) -> None:
         if piece.aside or line.size < 0.92 * size:
             return piece.aside or not EDGE_SHARE / 2 * height < line.level < height / 2
         in_margin = not MARGIN < line.level < height - MARGIN and len(piece.lines) == 1 and line.size <= size
-        return in_margin and not (line.starts_small or line.bold or line.marker) and len(line.tokens) < 6
+        is_prose = line.starts_small or line.text.endswith(".") or holds("duties", line.text)
+        return in_margin and not (is_prose or line.bold or line.marker) and len(line.tokens) < 6
 
     for piece in [*takewhile(is_aside, pieces), *takewhile(is_aside, reversed(pieces))]:
         if isinstance(piece, Paragraph):

@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from jobs.reading.markers import DIGITS
 from jobs.reading.pdf.grids import Grid
 from jobs.reading.pdf.leaves import Leaf, Token
 from jobs.reading.pdf.lines import Line
+from jobs.reading.words import WORD, holds
 
 MARGIN = 68.0  # just inside the usual 2.5 cm
 EDGE_SHARE = 0.18
 MOST_LINES = 7
 MOST_PAGES = 0.7
-NUMBER = re.compile(r"\d{1,9}")
-WORD = re.compile(r"[^\W\d_]+")
 ROMAN = re.compile(r"[ivx]{1,5}")
 PAGE_WORDS = frozenset({"sida", "sid", "side", "sivu", "seite", "page", "s", "p", "av", "af", "of", "von"})
 
@@ -30,7 +30,7 @@ class Print(NamedTuple):
     @classmethod
     def of(cls, text: str, page: int, depth: float) -> "Print":
         words = () if ROMAN.fullmatch(text) else tuple(sorted(WORD.findall(text.casefold())))
-        return cls(page, depth, words, tuple(map(int, NUMBER.findall(text))))
+        return cls(page, depth, words, tuple(map(int, DIGITS.findall(text))))
 
     def is_copy_of(self, other: "Print") -> bool:
         return (self.words, self.numbers) == (other.words, other.numbers)
@@ -59,10 +59,14 @@ class Edges:
         self.prints = [*self.near.values(), *self.turned.values()]
 
     def furniture(self, others: Sequence["Edges"], body_size: float) -> Iterator[Token]:
+        """A duty that is all the text of its page is no header."""
+        lines: set[Line] = set()
         for inward in (self.lines, self.lines[::-1]):
             outer = [line for line in inward[:MOST_LINES] if line in self.near]
             running = [line for line in outer if self._runs(line, others, body_size)]
-            for line in _set_off(running, inward, body_size):
+            lines.update(_set_off(running, inward, body_size))
+        for line in lines:
+            if len(lines) < len(self.lines) or not _is_a_duty(line, body_size):
                 yield from line.tokens
         yield from (token for token, found in self.turned.items() if self._count(found, others))
 
@@ -87,7 +91,7 @@ class Edges:
             return False
         if in_margin and not is_sentence:
             return count > 0
-        return count >= max(1 if in_margin else 2, MOST_PAGES * len(others))
+        return count >= max(2 if holds("duties", line.text) and not in_margin else 1, MOST_PAGES * len(others))
 
 
 def _set_off(running: list[Line], inward: list[Line], body_size: float) -> list[Line]:
@@ -108,6 +112,9 @@ def _is_apart(line: Line, body: Line) -> bool:
     starts = [phrase.left for phrase in line.phrases(numbers_apart=True)]
     shared = [phrase for phrase in body.phrases(numbers_apart=True) if any(abs(phrase.left - x) < 2 for x in starts)]
     distance = abs(line.level - body.level)
-    return distance > (1.3 if line.size < 0.92 * body.size else 1.7) * body.size and (
-        len(shared) < 2 or distance > 3 * body.size
-    )
+    least = 1.3 if line.size < 0.92 * body.size else 2.4 if _is_a_duty(line, body.size) and line.is_finished else 1.7
+    return distance > least * body.size and (len(shared) < 2 or distance > 3 * body.size)
+
+
+def _is_a_duty(line: Line, body_size: float) -> bool:
+    return line.size >= 0.92 * body_size and holds("duties", line.text)

@@ -50,6 +50,8 @@ class Gutter:
 
     def parts_running_text(self) -> bool:
         """Both sides are prose, and their paragraphs do not begin side by side as a table's cells do."""
+        if all(map(_are_sentences, self.sides(*self.span_of_columns()))):
+            return True
         left, right = self.sides(self.start, self.end)
         if _wraps(left) < max(2, len(left) / 5) or _wraps(right) < max(1, len(right) / 8):
             return False
@@ -130,6 +132,15 @@ def _passes(gutter: Gutter, phrases: list[Area], narrowest: float) -> bool:
         return False
     gutter.left, gutter.right = left, right
     return True
+
+
+def _are_sentences(side: list[Line]) -> bool:
+    """Evenly spaced, with no column heading above them and no further column beside them."""
+    steps = [line.level - last.level for last, line in pairwise(side)]
+    if not steps or max(steps) > 1.25 * min(steps) or any(len(line.phrases()) > 1 for line in side):
+        return False
+    are_whole = all(last.text.endswith(".") or runs_on(last, line) for last, line in pairwise(side))
+    return are_whole and side[-1].text.endswith(".") and side[0].width > NARROWEST_COLUMN * side[0].size
 
 
 def _wraps(side: list[Line]) -> int:

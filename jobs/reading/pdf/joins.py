@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from jobs.reading.pdf.lines import Line
 from jobs.reading.pdf.paragraphs import Paragraph, Piece, Row, Table, runs_on
+from jobs.reading.words import holds
 
 SLACK = 6.0
 
@@ -72,13 +73,22 @@ def _line_up(table: Table, rest: Table) -> bool:
 
 def _join(paragraph: Paragraph, rest: Paragraph) -> bool:
     last, line = paragraph.lines[-1], rest.lines[0]
-    if last.is_finished and not line.starts_small:
+    is_cut = runs_on(last, line) or paragraph.breaks_off_before(line) or _ends_a_duty(last, rest)
+    if last.is_finished and not (line.starts_small or is_cut):
         return False
-    if not paragraph.goes_on_with(line, runs_on(last, line) or paragraph.is_wrapped_before(line, paragraph.limit)):
+    if not paragraph.goes_on_with(line, is_cut or paragraph.is_wrapped_before(line, paragraph.limit)):
         return False
     paragraph.lines += rest.lines
     paragraph.limit = rest.limit
     return True
+
+
+def _ends_a_duty(last: Line, rest: Paragraph) -> bool:
+    """An unfinished sentence has its verb, and goes on with a figure or an acronym to a full stop without another."""
+    ending, stop, _ = f"{rest.text} ".partition(". ")
+    if last.is_finished or rest.lines[0].marker or (ending[:1].isalpha() and not ending[:2].isupper()):
+        return False
+    return bool(stop) and holds("duties", last.text) and not holds("duties", ending)
 
 
 def _goes_on(cell: list[Paragraph], line: Line) -> bool:

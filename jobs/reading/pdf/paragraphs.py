@@ -10,6 +10,7 @@ from more_itertools import split_when
 
 from jobs.reading.markers import DASHES, is_bullet
 from jobs.reading.pdf.lines import Line
+from jobs.reading.words import continues, cuts_a_figure, holds
 
 # Distances between lines, as shares of the type size.
 USUAL_PITCH = 1.3
@@ -42,6 +43,8 @@ class Paragraph:
         last = self.lines[-1]
         if abs(line.size - last.size) > 0.08 * last.size or self.is_contents_entry or line.text[0] in TICK_BOXES:
             return False
+        if cuts_a_figure(last.text, line.text):
+            return True
         if marker := line.marker:
             return wrapped and self._takes_as_text(marker, line)
         if line.starts_small:
@@ -49,6 +52,11 @@ class Paragraph:
         if line.bold != last.bold and line.tokens[0].bold != last.tokens[-1].bold:
             return wrapped and bool(LEFT_OPEN.search(last.text[-5:]))
         return wrapped and (bool(LEFT_OPEN.search(last.text[-5:])) or not self._is_echoed_by(line))
+
+    def breaks_off_before(self, line: Line) -> bool:
+        """Whether a sentence plainly goes on there, however short its last line is."""
+        goes_on = not line.marker and continues(self.lines[0].text, self.lines[-1].text, line.text)
+        return goes_on and any(holds("duties", each.text) for each in self.lines[-3:])
 
     def is_wrapped_before(self, line: Line, limit: float) -> bool:
         last = self.lines[-1]
@@ -131,7 +139,8 @@ def _are_apart(last: Line, line: Line, pitch: float, limit: float) -> bool:
         return False
     is_full = last.right + line.tokens[0].width + last.size > limit
     goes_on = runs_on(last, line) or LEFT_OPEN.search(last.text[-5:])
-    return not (is_full and goes_on and distance < WIDEST_PITCH)
+    is_cut = abs(line.left - last.left) < 1 and Paragraph([last], limit).breaks_off_before(line)
+    return not ((is_cut or (is_full and goes_on)) and distance < WIDEST_PITCH)
 
 
 def _of_run(run: list[Line], limit: float) -> Iterator[Paragraph]:
@@ -151,8 +160,10 @@ def _of_run(run: list[Line], limit: float) -> Iterator[Paragraph]:
 
 
 def _hangs(paragraph: Paragraph, line: Line) -> bool:
-    """A sentence that goes on after a long line is whole, even if the line was broken by hand."""
+    """A sentence that goes on after a long line, or right below its start, is whole, even if it was broken by hand."""
     last = paragraph.lines[-1]
+    if abs(line.left - last.left) < 1 and paragraph.breaks_off_before(line):
+        return True
     is_long = last.width > 0.6 * (paragraph.limit - last.left) and len(last.tokens) > 5
     return runs_on(last, line) and (is_long or paragraph.lines[0].marker is not None) and line.left > last.left - 1
 

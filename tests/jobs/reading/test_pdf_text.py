@@ -1,5 +1,6 @@
 import pypdfium2 as pdfium
 import pytest
+from PIL import Image
 from reportlab.lib.utils import simpleSplit
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
@@ -196,3 +197,69 @@ def test_ligature_is_spelt_out_and_footnote_mark_does_not_change_a_figure(paper)
     text.textOut("1")
     paper.canvas.drawText(text)
     assert paper.read().texts == ["Specifikationen gäller högst 500 1"]
+
+
+@pytest.mark.parametrize("turns", [False, True])
+@pytest.mark.parametrize(
+    ("end", "start"),
+    [
+        ("The supplier shall deliver to the", "Central Warehouse."),
+        ("Leverantören ska", "leverera varorna."),
+        ("Webbplatsen ska följa WCAG", "2.1 AA."),
+        ("Quotes are due by 5:00 p.m.", "EDT, Friday."),
+    ],
+)
+def test_sentence_that_plainly_goes_on_is_joined_after_a_short_line(paper, end, start, turns):
+    paper.line(DUTIES[0], y=778)
+    paper.line(end, y=790)
+    if turns:
+        paper.turn()
+    paper.line(start, y=42 if turns else 802)
+    assert paper.read().texts[-1].endswith(f"{end} {start}")
+
+
+@pytest.mark.parametrize(("start", "count"), [("7 år efter leverans.", 1), ("Kommunen ligger vid havet.", 2)])
+def test_duty_without_a_full_stop_takes_a_figure_from_the_next_page_but_no_sentence(paper, start, count):
+    paper.line("Underlaget ska sparas")
+    paper.turn()
+    paper.line(start)
+    assert len(paper.read().texts) == count
+
+
+def test_header_below_the_margin_is_dropped_from_two_pages(paper):
+    for text in DUTIES[:2]:
+        paper.line("Upphandling av städning", y=80)
+        paper.text(text, y=120)
+        paper.turn()
+    assert paper.read().texts == DUTIES[:2]
+
+
+@pytest.mark.parametrize("below", [False, True])
+def test_same_duty_at_the_top_of_every_page_is_no_header(paper, below):
+    for other in DUTIES[:3]:
+        paper.line("Leverantören ska följa reglerna.", y=42)
+        if below:
+            paper.text(other, y=62)
+        paper.turn()
+    assert paper.read().texts.count("Leverantören ska följa reglerna.") == 3
+
+
+def test_two_columns_of_short_sentences_are_read_one_after_the_other(paper):
+    texts = [f"Leverantören ska sköta del {number}." for number in range(6)]
+    for index, text in enumerate(texts):
+        paper.line(text, x=72 + 250 * (index // 3), y=100 + 20 * (index % 3))
+    assert paper.read().texts == texts
+
+
+def test_heading_may_name_a_kind_of_requirement(paper):
+    paper.line('3. ÖVRIGA ÖNSKEMÅL ("BÖR-KRAV")', font=BOLD)
+    paper.prose(DUTIES, y=130)
+    assert paper.read().blocks[0].heading == 1
+
+
+@pytest.mark.parametrize(("count", "gaps"), [(6, 0), (20, 1)])
+def test_a_few_icons_are_decoration_but_many_tiles_are_a_picture(paper, count, gaps):
+    paper.prose(DUTIES)
+    for index in range(count):
+        paper.picture(Image.new("L", (8, 8), index), 72 + 80 * (index % 5), 400 + 80 * (index // 5), 80, 80)
+    assert len(paper.read().gaps) == gaps

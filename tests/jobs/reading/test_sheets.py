@@ -62,3 +62,12 @@ def test_csv_is_a_table_whatever_its_separator_and_encoding(tmp_path, separator,
         ("1", "Tjänsten ska vara säker, snabb; öppen", "Krav"),
         ("2", "Stöd på plats", "Krav"),
     ]
+
+
+def test_sentence_that_was_saved_as_a_formula_stays_text(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "file") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "=Leverantören ska ha jour.")
+        sheet.write_formula("A2", "=IF('Pris per år'!A1,\"ja det går\")", None, "Nej")
+    texts = [clause.text for clause in read_paper(tmp_path / "file", "krav.xlsx", tmp_path).clauses]
+    assert texts == ["=Leverantören ska ha jour.", "Nej"]

@@ -156,3 +156,13 @@ def test_deep_html_is_read_and_endless_tables_are_refused():
     assert texts(read_html("<div>" * 5000 + "Ni ska svara.")) == ["Ni ska svara."]
     with pytest.raises(BadInputError, match="nested too deeply"):
         read_html("<table><tr><td>" * 100)
+
+
+def test_version_on_the_next_line_is_no_paragraph_number():
+    assert [clause.number for clause in read_text("Webbplatsen ska följa WCAG\n2.1 AA.").clauses] == [None]
+    assert [clause.number for clause in read_text("2. WCAG\n2.1 Texten ska synas.").clauses] == ["2", "2.1"]
+
+
+def test_filled_field_does_not_lead_in_to_the_table_below():
+    clauses = read_text("Sista svarsdag: 2027-02-12\n\n| Nr | Krav |\n| 1 | Jour |").clauses
+    assert (clauses[-1].text, clauses[-1].lead_in) == ("Jour", None)
