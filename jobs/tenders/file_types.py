@@ -6,17 +6,19 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import product
+from itertools import chain, product
 from pathlib import PurePosixPath
 
-from schemas.papers import Clause
+from schemas.papers import Clause, Form
 from schemas.results import fingerprint
 from schemas.tenders import FileType
 
 SIGNS = tomllib.loads(files("jobs.tenders").joinpath("file_types.toml").read_text("utf-8"))
 RECIPE = fingerprint("file types", 1, list(SIGNS.items()))
 
-TITLE_CLAUSES, LONGEST_TITLE = 5, 120
+REVISING = (FileType.QUESTIONS_AND_ANSWERS, FileType.AMENDMENT)
+
+TITLE_CLAUSES, HINTING_TITLES, LONGEST_TITLE = 5, 2, 120
 SAMPLED_CLAUSES, SAMPLED_CHARACTERS = 300, 500
 NAME_WEIGHT, TITLE_WEIGHT, CONTENT_WEIGHT = 3.0, 1.5, 2.5
 TELLING_SHARE = 0.15
@@ -26,7 +28,7 @@ LEAST_EVIDENCE = 1.0
 def classify(name: str, clauses: Sequence[Clause]) -> FileType:
     """No one sign decides: a name may be a number, and a tender document may hold the contract."""
     stem = re.sub(r"[\s_.-]+", " ", unicodedata.normalize("NFC", PurePosixPath(name).stem).lower())
-    titles = [clause.text.lower() for clause in clauses[:TITLE_CLAUSES] if len(clause.text) <= LONGEST_TITLE]
+    titles = [clause.text.lower() for clause in filter(_may_be_a_title, clauses[:TITLE_CLAUSES])]
     sample = [clause.text[:SAMPLED_CHARACTERS].lower() for clause in clauses[:: len(clauses) // SAMPLED_CLAUSES + 1]]
     named, titled = _named_in([stem]), _named_in(titles)
     evidence = {
@@ -37,8 +39,14 @@ def classify(name: str, clauses: Sequence[Clause]) -> FileType:
     return FileType(best) if evidence[best] >= LEAST_EVIDENCE else FileType.OTHER
 
 
+def _may_be_a_title(clause: Clause) -> bool:
+    return len(clause.text) <= LONGEST_TITLE and clause.form is not Form.ITEM
+
+
 def _named_in(titles: Sequence[str]) -> str | None:
-    candidates = product(("title", "hint"), titles, SIGNS)
+    """Further down a cover, and in a sentence, "agreement" only tells what the file belongs to."""
+    hinting = [title for title in titles[:HINTING_TITLES] if not title.endswith(".")]
+    candidates = chain(product(["title"], titles, SIGNS), product(["hint"], hinting, SIGNS))
     return next((type for sign, title, type in candidates if _pattern(type, sign).search(title)), None)
 
 

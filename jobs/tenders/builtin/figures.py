@@ -21,7 +21,7 @@ def _sets_a_figure(statement: Statement) -> bool:
         return words.has("limit")
     if words.is_foreign:  # no word can tell a limit from a description
         return words.length > LONGEST_VALUE
-    return words.has("standard", "limit", "deadline") and statement.may_bind
+    return words.has("standard", "limit", "deadline", "sanction", "insurance") and statement.may_bind
 
 
 def _is_a_value(value: Statement, label: Statement) -> bool:
@@ -35,5 +35,5 @@ def _names_a_limit(label: Statement) -> bool:
     words = label.words
     if words.is_foreign:
         return words.is_label
-    is_short = words.length <= LONGEST_LABEL
-    return is_short and words.has("deadline", "limit") and not (words.is_buyers or words.has("background"))
+    names_one = words.length <= LONGEST_LABEL and words.has("deadline", "limit", "term", "sanction", "insurance")
+    return names_one and not (words.is_buyers or words.has("background"))

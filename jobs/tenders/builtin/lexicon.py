@@ -7,19 +7,19 @@ words/any.toml says what each cue means.
 """
 
 import re
-import tomllib
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
-WORD_LISTS = {
-    path.name.removesuffix(".toml"): tomllib.loads(path.read_text("utf-8"))
-    for path in sorted(files("jobs.tenders.builtin").joinpath("words").iterdir(), key=str)
-    if path.name.endswith(".toml")
-}
+from jobs.tenders.traits.lexicon import WordFiles
+
+WORD_LISTS = WordFiles(Path(__file__).with_name("words")).tables
 ANY = "any"
 LISTS_BY_LANGUAGE = {code: name for name, lists in WORD_LISTS.items() for code in lists["languages"].split()}
-COMMON_WORDS = {name: frozenset(lists["common"].split()) for name, lists in WORD_LISTS.items()}
+COMMON_WORDS = {
+    name: dict.fromkeys(lists["common"].split(), 1) | dict.fromkeys(lists["telling"].split(), 2)
+    for name, lists in WORD_LISTS.items()
+}
 HEAD_START = 1.5
 
 DASH = re.compile(" [-–—] ")
@@ -40,7 +40,8 @@ def line_of(words: Sequence[str]) -> str:
 def lists_for(words: Sequence[str], language: str) -> str:
     """Those of the file's language, unless the small words are clearly another's, as in an English annex."""
     own = LISTS_BY_LANGUAGE.get(language, ANY)
-    return max(COMMON_WORDS, key=lambda name: len(COMMON_WORDS[name].intersection(words)) + HEAD_START * (name == own))
+    scores = {name: sum(map(common.__getitem__, common.keys() & words)) for name, common in COMMON_WORDS.items()}
+    return max(scores, key=lambda name: scores[name] + HEAD_START * (name == own))
 
 
 @cache

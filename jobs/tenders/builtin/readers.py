@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from jobs.tenders import file_types
 from jobs.tenders.builtin import context, figures, structure, wording
 from jobs.tenders.builtin.lexicon import WORD_LISTS
-from jobs.tenders.builtin.statements import ANSWERING, Statement, statements_of
+from jobs.tenders.builtin.statements import Statement, statements_of
 from jobs.tenders.windows import Reader, Reading, Window
 from schemas.papers import Clause
 from schemas.results import fingerprint
@@ -49,7 +49,7 @@ class BuiltinReaders:
         """`vectors` maps a clause's position to its embedding. One without is not read for its meaning."""
         statements = statements_of(clauses, language, type)
         findings: dict[str, Iterable[Statement]] = {
-            "wording": wording.read(statements, amends=type in ANSWERING),
+            "wording": wording.read(statements, amends=type in file_types.REVISING),
             "structure": structure.read(statements, type),
             "meaning": self._fitted().read(statements, vectors) if vectors else (),
             "figures": figures.read(statements),

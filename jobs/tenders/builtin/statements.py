@@ -7,10 +7,10 @@ from functools import cache, partial
 from string import digits
 
 from jobs.tenders.builtin.phrases import Phrase, Phrasing
+from jobs.tenders.file_types import REVISING
 from schemas.papers import Clause, Form
 from schemas.tenders import FileType
 
-ANSWERING = {FileType.QUESTIONS_AND_ANSWERS, FileType.AMENDMENT}
 LEADERS = ("....", "……", ". . .")
 LONGEST_LABEL, LONGEST_FIELD = 4, 9
 
@@ -50,7 +50,7 @@ class Statement:
 
 def statements_of(clauses: Sequence[Clause], language: str, type: FileType) -> list[Statement]:
     phrase = Phrasing((clause.text for clause in clauses), language)
-    aside = {*_contents(clauses), *(_bidders_questions(clauses, phrase) if type in ANSWERING else ())}
+    aside = {*_contents(clauses), *(_bidders_questions(clauses, phrase) if type in REVISING else ())}
     statements: list[Statement] = []
     for statement in _in_their_places(clauses, phrase):
         words = statement.words

@@ -17,6 +17,8 @@ def requires(statement: Statement) -> bool:
     words = statement.words
     if statement.is_heading:
         return words.has("order") or (words.length >= SHORTEST_COMMAND and not words.is_buyers and _commands(words))
+    if statement.heads_a_column and words.has("side_column"):
+        return False
     return words.length > 1 and (binds(words) or _states_a_term(statement))
 
 

@@ -20,7 +20,7 @@ def synthesise(clauses: Sequence[PackClause], types: Mapping[str, FileType]) -> 
     statements = find_statements(buyers_own, exchanges)
     return Synthesis(
         deadlines=list_deadlines(statements),
-        attachments=list_attachments(buyers_own),
+        attachments=list_attachments(buyers_own, types),
         penalties=list_sums(statements, "penalty"),
         insurance=list_sums(statements, "insurance"),
         conflicts=find_conflicts(statements, types),

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from more_itertools import map_reduce
 
+from jobs.tenders.file_types import REVISING
 from jobs.tenders.synthesis.alike import group_alike, wording_of
 from jobs.tenders.synthesis.statements import DAY_LENGTH, Mention, Statement, figures_of, names_a_day, note
 from jobs.tenders.synthesis.subjects import lots_of, subject_of
-from jobs.tenders.synthesis.vocabulary import REVISING
 from jobs.tenders.traits.dates import dates_in
 from jobs.tenders.traits.figures import without
 from schemas.tenders import Conflict, FileType, PackClause

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter
 
+from jobs.tenders.file_types import REVISING
 from jobs.tenders.synthesis.marks import Piece, cut_at_marks
-from jobs.tenders.synthesis.vocabulary import REVISING, WORDS
+from jobs.tenders.synthesis.vocabulary import WORDS
 from schemas.tenders import FileType, PackClause
 
 COLUMNS = WORDS.lexicon("columns")

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ahocorasick_rs import AhoCorasick
 
+from jobs.tenders.file_types import REVISING
 from jobs.tenders.synthesis.exchanges import Exchange
 from jobs.tenders.synthesis.outline import Outline
 from jobs.tenders.synthesis.references import find_references, quotations
-from jobs.tenders.synthesis.vocabulary import REVISING, TOPICS, stems
+from jobs.tenders.synthesis.vocabulary import TOPICS, stems
 from jobs.tenders.traits.lexicon import spaced
 from schemas.tenders import BuyersAnswer, FileType, PackClause
 

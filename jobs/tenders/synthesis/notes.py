@@ -59,7 +59,7 @@ def _is_deadline(mention: Mention, statement: Statement) -> bool:
     if mention.value.measure == "period":
         binds_bidder = clause.found_by and clause.phase == Phase.BID and "certificate" not in own
         return bool(binds_bidder and own & {"due", "validity"} and own & OF_BIDDING)
-    if mention.value.measure != "date":
+    if mention.value.measure != "date" or ("bygone" in own and len(statement.mentions) == 1):
         return False
     if statement.is_bare:
         return bool(TIMELY & (own | label | heading))

@@ -5,12 +5,10 @@ from pathlib import Path
 
 from jobs.tenders.traits.lexicon import REMEMBERED_TEXTS, WordFiles, spaced
 from jobs.tenders.traits.vocabulary import GRAMMATICAL
-from schemas.tenders import FileType
 
 WORDS = WordFiles(Path(__file__).with_name("words"))
 PATTERNS = WORDS.patterns("patterns")
 TOPICS = WORDS.lexicon("topics")
-REVISING = (FileType.QUESTIONS_AND_ANSWERS, FileType.AMENDMENT)
 IDLE_WORDS = GRAMMATICAL.union(WORDS.lists("words")["supplier"].split())
 ENDINGS = "aenrst"
 SHORTEST_STEM = 4

@@ -233,3 +233,17 @@ def test_real_swedish_call_offs_keep_their_recall_and_precision(real_data, embed
     assert total.recall >= 0.95
     assert total.precision >= 0.85
     assert total.holding_two <= 0.02 * total.labelled
+
+
+def test_short_duty_in_another_language_than_the_files_is_found():
+    assert found("Taket ska målas.", language="en") == ["Taket ska målas."]
+    assert found("Roofs must drain.", language="sv") == ["Roofs must drain."]
+
+
+@pytest.mark.parametrize("label", ["Vite", "Försäkring", "Betalningsvillkor"])
+def test_term_that_is_only_a_label_and_a_figure_is_found(label):
+    assert found(label, "30 kr", by="figures") == [label]
+
+
+def test_heading_of_the_column_for_codes_is_no_requirement():
+    assert found(*table(["Krav", "Ska/Bör"], ["Stöd för BankID", "Ska"])) == ["Stöd för BankID"]

@@ -48,3 +48,8 @@ def test_content_tells_the_type_when_the_name_does_not(texts, type):
 def test_title_and_content_together_outweigh_the_name():
     texts = clauses("Avropsförfrågan", "Anbudet skrivs på svenska.", "Anbudsgivaren anger ett pris.")
     assert classify("Ramavtal skog.pdf", texts) is FileType.TENDER_DOCUMENT
+
+
+def test_agreement_that_a_cover_refers_to_and_a_listed_document_name_no_type():
+    assert classify("0042.pdf", clauses("Åköping", "Bilaga A", "Ramavtal för skog")) is FileType.OTHER
+    assert classify("0042.pdf", [Clause(Span(0, 9), "prislista", Form.ITEM, 0)]) is FileType.OTHER

@@ -240,3 +240,26 @@ def test_short_items_under_one_lead_in_are_not_repeats_of_each_other():
     lead_in = {"lead_in": "Varje faktura som skickas till kommunen ska tydligt innehålla följande uppgifter om köpet:"}
     items = [("ordernummer", lead_in), ("datum", lead_in)]
     assert pack(tender=items, terms=items).repeats == [["tender:0", "terms:0"], ["tender:1", "terms:1"]]
+
+
+def test_attachment_is_listed_once_and_by_its_fullest_name():
+    lines = [
+        "Skiljer sig arbetssätten åt ska olika beskrivningar bifogas anbudet.",
+        "Bifoga beskrivning av arbetssättet, högst två sidor.",
+        "Anbudsgivaren ska bifoga bilaga 3.",
+        "Bifoga ifylld bilaga 3.",
+    ]
+    found = pack(questions=["Ja, det går bra att bifoga sådant i anbudet."], tender=lines).attachments
+    assert values(found) == ["beskrivning av arbetssättet", "bilaga 3"]
+
+
+def test_event_that_is_over_is_no_deadline():
+    lines = ["Den 1 december var sista dag för ansökan.", "Sista anbudsdag är 2027-03-01."]
+    assert values(pack(tender=lines).deadlines) == ["2027-03-01"]
+
+
+def test_warranties_and_delivery_times_are_compared_however_they_are_worded():
+    tender = ["The warranty period shall be 24 months.", "Goods shall be delivered within 10 days."]
+    terms = ["The Supplier shall give a warranty of 12 months.", "The Supplier shall deliver within 14 days."]
+    conflicts = pack("en", tender=tender, terms=terms).conflicts
+    assert [conflict.subject for conflict in conflicts] == ["warranty period", "delivery time"]
