@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from uuid import UUID
 
@@ -46,9 +47,11 @@ def read_pack(settings: Settings, files: MatrixFiles, paths: Sequence[Path], add
         for stale in stale_tenders(settings, pack):
             queue_stale(connection, stale, ingestion.id, Priority.LIVE)
         retry_earlier_failures(connection, pack, ingestion.id)
-    work = _wait(settings, pack, ingestion.id, files.tell, progress)
+    wait = partial(_wait, settings, pack, ingestion.id, files.tell, progress)
+    wait()
     with connect(settings.database_url) as connection:
         take_turn(connection, pack)
+        work = wait()  # for what another command has sent meanwhile
         known = len(editions.changes(connection, pack))
         matrix = make_matrix(connection, pack, files.read_back)
         files.write(connection, matrix)

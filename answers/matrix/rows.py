@@ -1,5 +1,6 @@
 """The matrix as rows of cells under headings, which the workbook and the CSV file share."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
@@ -30,6 +31,7 @@ CHANGED = "CHANGED since it was answered. It read:"
 REMOVED = "REMOVED from the pack."
 OWN = "Added by the team."
 REPEATS_SHOWN = 3
+HEADING_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,3})*(?=\.? )")
 
 
 def columns(matrix: Matrix) -> dict[str, int]:
@@ -95,7 +97,7 @@ def _described(clause: PackClause) -> dict[str, Value]:
         ID: clause.id,
         "File": clause.file,
         "Page": clause.page,
-        "Number": clause.number or (clause.cell.address if clause.cell else None),
+        "Number": _number(clause),
         "Lead-in": clause.lead_in,
         REQUIREMENT: clause.text,
         "Strength": clause.strength,
@@ -107,6 +109,12 @@ def _described(clause: PackClause) -> dict[str, Value]:
         "Found by": ", ".join(clause.found_by),
         PACK: clause.pack,
     }
+
+
+def _number(clause: PackClause) -> str | None:
+    """Its own, or its cell's, or its heading's: the section is too far to the right to be seen or printed."""
+    heading = HEADING_NUMBER.match(clause.section.rpartition(" > ")[2])
+    return clause.number or (clause.cell.address if clause.cell else None) or (heading[0] if heading else None)
 
 
 def _flag(decision: Decision, clause: PackClause) -> str | None:

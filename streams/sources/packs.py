@@ -23,6 +23,7 @@ Opening = AbstractContextManager[IO[bytes]]
 Skip = Callable[[Path], bool]
 
 STEPS = re.compile(r"[/\\]")
+STRAY_BYTE = re.compile(r"\\udc([0-9a-f]{2})")  # as `walk` spells it in a name that is not UTF-8
 
 
 def store_pack(connection: Connection, pack: str, paths: Sequence[Path], add: bool, skip: Skip) -> list[Sourced]:
@@ -105,6 +106,7 @@ def _store(connection: Connection, pack: str, name: str, opened: IO[bytes] | str
 
 def tidy_name(name: str) -> str:
     """The same on any system, and safe to write under a folder."""
+    name = STRAY_BYTE.sub(lambda byte: chr(int(byte[1], 16)), name)
     steps = (step.strip() for step in STEPS.split(CONTROL.sub(" ", unicodedata.normalize("NFC", name))))
     return "/".join(step for step in steps if step.strip("."))[-LONGEST_ID // 2 :].lstrip("/. ") or "unnamed"
 

@@ -13,7 +13,7 @@ from schemas.ledger import NO_RUN
 from store import stale
 from store.erasure import erase
 from store.tallies import counts
-from streams.sources.packs import store_pack
+from streams.sources.packs import store_pack, tidy_name
 from tests.events import tender
 
 INSURED = "The supplier shall hold insurance of 5 million dollars."
@@ -112,6 +112,10 @@ def test_pack_that_is_sent_in_part_is_not_complete(database, publish, folder):
     (folder / "b.txt").write_text(REPORTS)
     publish([sent.event.to_bytes() for sent in store_pack(database, "cut", [folder], False, lambda _: False)[:-1]])
     assert [unread.file for unread in make_matrix(database, "cut").unread] == ["b.txt"]
+
+
+def test_name_in_latin_1_is_not_taken_for_a_folder():
+    assert tidy_name("Fr\udce5gor.txt".encode(errors="backslashreplace").decode()) == "Frågor.txt"
 
 
 def test_empty_folder_does_not_empty_the_pack(read):

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 
 from answers.matrix.making import make_matrix
+from answers.matrix.rows import requirement_rows
 from ops.matrix_files import MatrixFiles
 from schemas.errors import BadInputError, SetupError
 from store.erasure import erase
@@ -55,6 +56,11 @@ def test_earlier_outputs_are_no_part_of_the_pack_and_the_buyers_files_are(files,
     (tmp_path / "prices.csv").write_text("ID,Price")
     later = MatrixFiles("bridge", lambda _: None, files.xlsx)
     assert {path.name for path in tmp_path.iterdir() if not later.is_own(path)} == {"prices.xlsx", "prices.csv"}
+
+
+def test_clause_without_a_number_is_listed_under_its_headings(database, publish):
+    publish([tender(None) | {"html": f"<h1>7 Terms</h1><h2>7.3 Insurance</h2><p>{INSURED}</p>"}])
+    assert [row["Number"] for row in requirement_rows(make_matrix(database, "bridge"))] == ["7.3"]
 
 
 def test_csv_is_not_written_over_the_workbook(tmp_path):

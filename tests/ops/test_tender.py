@@ -1,6 +1,7 @@
 """`kvarn tender` through real Kafka, Ray and Postgres."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import openpyxl
 import pypdfium2
@@ -51,6 +52,16 @@ def test_answer_in_the_workbook_outlasts_an_amendment_and_is_flagged(stack, fold
     (decision,) = filter(None, (row["decision"] for row in second["requirements"]))
     assert (decision["answer"], decision["outdated"]) == ("Vi lämnar den 10:e.", True)
     stack.run("erase", "tender:2027%2F9/")
+
+
+def test_commands_that_add_files_at_once_keep_each_others(stack, tmp_path):
+    def add(name):
+        (tmp_path / name).write_text(f"Leverantören ska läsa {name}.")
+        return stack.json("tender", tmp_path / name, "--add", "--pack", "added")
+
+    with ThreadPoolExecutor() as pool:
+        matrices = list(pool.map(add, ["a.txt", "b.txt"]))
+    assert max(len(matrix["coverage"]) for matrix in matrices) == 2
 
 
 def test_file_that_is_not_the_packs_workbook_is_not_overwritten(stack, folder, tmp_path):
