@@ -39,9 +39,7 @@ def read_pack(settings: Settings, files: MatrixFiles, paths: Sequence[Path], add
     """Also reads again whatever failed before, and whatever other settings made."""
     pack, ingestion = files.pack, Ingestion(settings, files.tell, progress)
     if paths:
-        with connect(settings.database_url) as connection:
-            take_turn(connection, pack)  # each manifest builds on the one before
-            _send(settings, ingestion, store_pack(connection, pack, paths, add, files.is_own), files.tell)
+        send_pack(settings, ingestion, files, paths, add)
     with connect(settings.database_url) as connection:
         require_pack(connection, pack)
         for stale in stale_tenders(settings, pack):
@@ -56,6 +54,12 @@ def read_pack(settings: Settings, files: MatrixFiles, paths: Sequence[Path], add
         matrix = make_matrix(connection, pack, files.read_back)
         files.write(connection, matrix)
     return Outcome(matrix, matrix.changes[known:], work)
+
+
+def send_pack(settings: Settings, ingestion: Ingestion, files: MatrixFiles, paths: Sequence[Path], add: bool) -> None:
+    with connect(settings.database_url) as connection:
+        take_turn(connection, files.pack)  # each manifest builds on the one before
+        _send(settings, ingestion, store_pack(connection, files.pack, paths, add, files.is_own), files.tell)
 
 
 def _send(settings: Settings, ingestion: Ingestion, events: list[Sourced], tell: Tell) -> None:

@@ -70,6 +70,8 @@ class Settings(BaseSettings):
     llm_model: str | None = Field(None, description="The model's name. With no llm_url, Kvarn starts vLLM for it.")
     llm_api_key: ApiKey | None = Field(None, repr=False, description="The key for llm_url, and for no other server.")
     prompts: Folder | None = Field(None, description="A folder of prompts that replace Kvarn's: see `kvarn prompts`.")
+    drop_folder: Folder | None = Field(None, description="Tender packs that are put here are read by themselves.")
+    drop_quiet_seconds: float = Field(10, gt=0, description="How long a dropped pack must stay unchanged first.")
     http_port: int | None = Field(None, ge=1, le=65535, description="The HTTP service's port. Unset, a free one.")
     kafka: dict[str, str | int | bool] = Field(
         {}, repr=False, description="librdkafka settings for your own Kafka, such as TLS and SASL."

@@ -21,6 +21,11 @@ def beat(connection: Connection, service: str, problem: str | None = None) -> No
     queries.beat(connection, service=service, problem=problem and storable(problem))
 
 
+def take_post(connection: Connection, service: str) -> bool:
+    """True for one instance of the service, until its connection ends."""
+    return bool(queries.take_post(connection, service=service))
+
+
 def heartbeats(connection: Connection) -> dict[str, Heartbeat]:
     return {service: Heartbeat(*rest) for service, *rest in queries.heartbeats(connection)}
 

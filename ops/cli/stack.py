@@ -64,6 +64,18 @@ def init(as_json: JsonFlag = False) -> None:
 
 
 @app.command()
+def unit(as_json: JsonFlag = False) -> None:
+    """Print a systemd unit that starts this stack after a reboot."""
+    from ops.stack.unit import left_out, unit_for
+    from schemas.settings import load_settings
+
+    text = unit_for(load_settings())
+    if names := left_out():
+        say(f"The unit leaves out {', '.join(names)}. Move them into kvarn.toml.")
+    report({"unit": text}, as_json, text.rstrip)
+
+
+@app.command()
 def doctor(as_json: JsonFlag = False) -> None:
     """Say what is wrong and how to cure it. Starts nothing."""
     from ops.doctor import examine

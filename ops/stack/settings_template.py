@@ -30,6 +30,7 @@ EXAMPLES = {
     "roles": {"summariser": {"model": "basement", "format": "schema"}},
     "tenders": {"seed": 0, "directives": {"insurance": "Look above all for insurance, guarantees and securities."}},
     "file_prefixes": ["/srv/tenders/"],
+    "drop_folder": "~/tenders",
     "http_port": 8400,
     "kafka": {
         "security.protocol": "SASL_SSL",

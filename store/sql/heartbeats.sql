@@ -7,3 +7,6 @@ SELECT service, beat_at, beat_at > now() - interval '30 seconds', problem FROM h
 
 -- name: forget()!
 DELETE FROM heartbeats;
+
+-- name: take_post(service)$
+SELECT pg_try_advisory_lock(hashtextextended('kvarn post ' || :service, 0));
