@@ -72,6 +72,7 @@ class Settings(BaseSettings):
     prompts: Folder | None = Field(None, description="A folder of prompts that replace Kvarn's: see `kvarn prompts`.")
     drop_folder: Folder | None = Field(None, description="Tender packs that are put here are read by themselves.")
     drop_quiet_seconds: float = Field(10, gt=0, description="How long a dropped pack must stay unchanged first.")
+    feed_interval_seconds: int = Field(900, ge=1, le=30 * 86_400, description="The time between two polls of a feed.")
     http_port: int | None = Field(None, ge=1, le=65535, description="The HTTP service's port. Unset, a free one.")
     kafka: dict[str, str | int | bool] = Field(
         {}, repr=False, description="librdkafka settings for your own Kafka, such as TLS and SASL."

@@ -1,0 +1,1 @@
+"""News feeds: reading them, and following them over HTTP."""
