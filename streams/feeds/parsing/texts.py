@@ -1,0 +1,64 @@
+"""Titles and bodies, which feeds give as plain text, as HTML, or as HTML that is escaped once too often."""
+
+import html
+import re
+from html.entities import html5
+from typing import NamedTuple
+
+REFERENCE = re.compile(r"&(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|\w{2,32};)")
+# A lone <T> or <anna@example.org> is text.
+INLINE_MARKUP = re.compile(r"</[a-z][\w:]*+\s*+>|<br\s*+/?>|<img\s", re.IGNORECASE)
+MARKUP = re.compile(rf"{INLINE_MARKUP.pattern}|<(?:p|hr|li)\s*+/?>|<[a-z]++\s++[\w-]++=|<!--", re.IGNORECASE)
+# Each alternative runs to the end rather than fail, which keeps the search linear.
+UNSEEN = re.compile(
+    r"<(?:!--.*?(?:-->|\Z)|(script|style|title|template|noscript|iframe|svg|select|xml)\b.*?(?:</\1\s*+>|\Z))",
+    re.IGNORECASE | re.DOTALL,
+)
+TAG = re.compile(r"""<[a-zA-Z/!?](?:[^<>=]++|="[^"]*+"|='[^']*+'|=)*+>?""")
+BREAK = re.compile(r"<(?=br\b|/?(?:p|div|li|td|h\d)\b)", re.IGNORECASE)
+BLANK = "".join(map(chr, [*range(0x21), *range(0x7F, 0xA1), 0xAD, *range(0x2000, 0x2010), 0x2060, 0x3000, 0xFEFF]))
+
+
+class Body(NamedTuple):
+    """`words` is what a reader sees of it. Plain text has no `html`."""
+
+    words: str
+    html: str | None = None
+
+
+def plain_body(text: str) -> Body | None:
+    return Body(words) if (words := text.strip(BLANK)) else None
+
+
+def html_body(markup: str) -> Body | None:
+    return Body(words, markup.strip()) if (words := _words(markup)) else None
+
+
+def guessed_body(text: str) -> Body | None:
+    """Where the feed does not say which it is. Text without tags keeps its line breaks."""
+    for _ in range(2):
+        if MARKUP.search(text):
+            return html_body(text)
+        text = unescaped(text)
+    return plain_body(text)
+
+
+def line(text: str) -> str:
+    """A title or a name as plain text."""
+    if "<" in text or "&" in text:
+        for _ in range(2):
+            text = _words(BREAK.sub(" <", text)) if INLINE_MARKUP.search(text) else unescaped(text)
+    return " ".join(text.split())
+
+
+def unescaped(text: str) -> str:
+    """Only whole references, so that the address ?a=1&copy=2 stays as it is."""
+    return REFERENCE.sub(lambda found: html.unescape(found[0]) if found[1][0] == "#" else _named(found), text)
+
+
+def _named(reference: re.Match[str]) -> str:
+    return html5.get(reference[1], reference[0])
+
+
+def _words(markup: str) -> str:
+    return unescaped(TAG.sub("", UNSEEN.sub("", markup))).strip(BLANK)

@@ -1,0 +1,176 @@
+"""RSS, RDF and Atom. Feeds mix their vocabularies, so one reader knows them all."""
+
+import base64
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from html import escape
+
+from lxml.etree import _Element as Element
+
+from streams.feeds.parsing.entries import Channel, Entry, labels
+from streams.feeds.parsing.links import absolute, article_address
+from streams.feeds.parsing.mending import ENTRY_TAGS, VOID
+from streams.feeds.parsing.texts import Body, guessed_body, html_body, line, plain_body
+from streams.feeds.parsing.xml_tree import read_tree
+
+XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
+# By namespace, or by the prefix itself where it is undeclared. The core vocabularies go without one.
+PREFIXES = {
+    "atom": "",
+    "http://www.w3.org/2005/Atom": "",
+    "http://purl.org/atom/ns": "",
+    "http://purl.org/rss/1.0": "",
+    "http://purl.org/rss/1.0/modules/content": "content",
+    "http://purl.org/dc/elements/1.1": "dc",
+    "http://purl.org/dc/terms": "dc",
+    "http://search.yahoo.com/mrss": "media",
+}
+PUBLISHED = ("pubdate", "published", "issued", "dc:date", "dc:issued", "created", "dc:created", "date")
+UPDATED = ("updated", "modified", "dc:modified")
+CONTENT = ("content:encoded", "content", "yandex:full-text", "full-text", "fulltext", "xhtml:body", "body")
+SUMMARY = ("description", "summary", "dc:description")
+MEDIA_TEXT = ("media:description", "itunes:summary")
+PLAIN = ("text", "plain", "text/plain")
+NAME_AFTER_MAIL = re.compile(r"\A[^\s@]++@\S++ \((.+)\)\Z")
+PICTURE = re.compile(r"""<img\s[^<>]{0,500}?src=["']([^"'<>]+)""", re.IGNORECASE)
+
+
+class Fields:
+    """An element's children by name, in lower case and with the usual prefix."""
+
+    def __init__(self, element: Element, base: str | None) -> None:
+        self.element, self.base = element, _rebased(element, base)
+        self._children: defaultdict[str, list[Element]] = defaultdict(list)
+        self._add(element)
+        for group in self.all("media:group", "categories"):
+            self._add(group)
+
+    def all(self, *names: str) -> list[Element]:
+        return [child for name in names for child in self._children.get(name, ())]
+
+    def within(self, *names: str) -> Iterator["Fields"]:
+        return (Fields(child, self.base) for child in self.all(*names))
+
+    def text(self, *names: str) -> str:
+        return next(filter(None, ((child.text or "").strip() for child in self.all(*names))), "")
+
+    def title(self) -> str:
+        return next(filter(None, map(_line, self.all("title", "dc:title", "media:title"))), "")
+
+    def body(self, *names: str) -> Body | None:
+        return next(filter(None, map(_body, self.all(*names))), None)
+
+    def link(self, relation: str) -> str | None:
+        links = [link for link in self.all("link") if link.get("rel", "alternate").lower() == relation]
+        links.sort(key=lambda link: "html" not in link.get("type", "html"))
+        found = (article_address(link.get("href") or link.text or "", _rebased(link, self.base)) for link in links)
+        return next(filter(None, found), None)
+
+    def authors(self) -> list[str]:
+        people = self.all("dc:creator") or self.all("author") or self.all("itunes:author")
+        names = (Fields(person, None).text("name") if len(person) else person.text or "" for person in people)
+        return labels([NAME_AFTER_MAIL.sub(r"\1", line(name)) for name in names])
+
+    def _add(self, parent: Element) -> None:
+        for child in parent:
+            self._children[_name(child.tag, child.prefix)].append(child)
+
+
+def read_channel(text: str, start: int, url: str | None) -> Channel:
+    tree, cut_off = read_tree(text, start)
+    root = Fields(tree, url)
+    channel = next(root.within("channel"), root)
+    address, site = channel.link("self"), channel.link("alternate")
+    root.base = root.base or address or site
+    authors = channel.authors() if channel is root else []  # only Atom hands its authors down
+    entries = (_entry(item, authors) for item in _items(root))
+    return Channel(channel.title(), site, address, entries, cut_off)
+
+
+def _items(parent: Fields) -> Iterator[Fields]:
+    for holder in parent.within("channel", "items"):
+        yield from _items(holder)
+    for item in parent.within(*ENTRY_TAGS):
+        yield item
+        yield from _items(item)
+
+
+def _entry(item: Fields, feed_authors: list[str]) -> Entry:
+    about = next((value for key, value in item.element.items() if key.endswith(("}about", ":about"))), "")
+    guid = item.text("guid", "id") or about.strip()
+    is_permalink = all(element.get("isPermaLink", "").lower() != "false" for element in item.all("guid"))
+    link = article_address(item.text("feedburner:origlink")) or item.link("alternate")
+    content, summary = item.body(*CONTENT), item.body(*SUMMARY)
+    if not (content or summary):
+        content = item.body(*MEDIA_TEXT)
+    categories = item.all("category", "dc:subject")
+    return Entry(
+        guid=guid,
+        link=link or (article_address(guid) if is_permalink else None),
+        title=item.title(),
+        content=content,
+        summary=summary,
+        media=None if content or summary else _media(item),
+        published=item.text(*PUBLISHED),
+        updated=item.text(*UPDATED),
+        authors=item.authors() or feed_authors,
+        categories=labels([line(tag.get("label") or tag.get("term") or tag.text or "") for tag in categories]),
+    )
+
+
+def _media(item: Fields) -> str | None:
+    files = [file.get("url", "") for file in item.all("enclosure", "media:content", "media:thumbnail")]
+    files += PICTURE.findall("".join(map(_source, item.all(*CONTENT, *SUMMARY))))
+    return item.link("enclosure") or next(filter(None, (absolute(file, item.base) for file in files)), None)
+
+
+def _body(element: Element) -> Body | None:
+    kind, source = element.get("type", "").lower(), _source(element)
+    if len(element) or "html" in kind:
+        return html_body(source)
+    if kind in PLAIN:
+        return plain_body(source)
+    return None if "/" in kind and not kind.startswith("text/") else guessed_body(source)
+
+
+def _line(element: Element) -> str:
+    is_literal = element.get("type") in PLAIN and not len(element)
+    return " ".join(_source(element).split()) if is_literal else line(_source(element))
+
+
+def _source(element: Element) -> str:
+    if len(element):
+        return _inner_html(element)
+    if element.get("mode") == "base64":
+        with suppress(ValueError):
+            return base64.b64decode(element.text or "").decode(errors="replace")
+    return escape(element.text or "", quote=False) if "xhtml" in element.get("type", "") else element.text or ""
+
+
+def _inner_html(element: Element) -> str:
+    """lxml's own serialiser would copy in the feed's namespaces and prefixes."""
+    pieces = [escape(element.text or "", quote=False)]
+    for child in element:
+        tag = _local(child.tag)
+        attributes = "".join(f' {_local(key)}="{escape(value)}"' for key, value in child.items())
+        end = "" if tag in VOID else f"</{tag}>"
+        pieces += f"<{tag}{attributes}>", _inner_html(child), end, escape(child.tail or "", quote=False)
+    return "".join(pieces)
+
+
+def _rebased(element: Element, base: str | None) -> str | None:
+    return absolute(element.get(XML_BASE, ""), base) or base
+
+
+@lru_cache(maxsize=1024)
+def _name(tag: str, prefix: str | None) -> str:
+    namespace = tag[1:].rpartition("}")[0].rstrip("/#") if tag[0] == "{" else tag.rpartition(":")[0]
+    prefix = PREFIXES.get(namespace, prefix if tag[0] == "{" else namespace)
+    return f"{prefix}:{_local(tag)}" if prefix else _local(tag)
+
+
+def _local(tag: str) -> str:
+    return tag.rpartition("}")[2].rpartition(":")[2].lower()
