@@ -5,6 +5,7 @@ import tomllib
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Annotated, Any, Self, get_args
+from urllib.parse import urlsplit
 
 import platformdirs
 from pydantic import AfterValidator, Field, ValidationError, field_validator, model_validator
@@ -18,7 +19,7 @@ from schemas.models import ApiKey, BaseUrl, Casting, Model, Role, RoleName, base
 
 DEFAULT_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # A role that names no model takes that of another.
-FOLLOWS: dict[RoleName, RoleName] = {"reader": "summariser", "classifier": "reader"}
+FOLLOWS: dict[RoleName, RoleName] = {"reader": "summariser", "classifier": "reader", "writer": "summariser"}
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 
@@ -73,6 +74,9 @@ class Settings(BaseSettings):
     drop_folder: Folder | None = Field(None, description="Tender packs that are put here are read by themselves.")
     drop_quiet_seconds: float = Field(10, gt=0, description="How long a dropped pack must stay unchanged first.")
     feed_interval_seconds: int = Field(900, ge=1, le=30 * 86_400, description="The time between two polls of a feed.")
+    riksdag_url: str = Field("https://data.riksdagen.se", description="Where every request for Riksdag data goes.")
+    riksdag_rate: float = Field(2, ge=0.1, description="The most requests a second to the Riksdag.")
+    riksdag_minutes: float = Field(30, gt=0, le=10_080, description="Minutes between rounds of following the Riksdag.")
     http_port: int | None = Field(None, ge=1, le=65535, description="The HTTP service's port. Unset, a free one.")
     kafka: dict[str, str | int | bool] = Field(
         {}, repr=False, description="librdkafka settings for your own Kafka, such as TLS and SASL."
@@ -124,6 +128,14 @@ class Settings(BaseSettings):
     @classmethod
     def _is_the_base(cls, url: str | None) -> str | None:
         return url and url.removesuffix("/embeddings")
+
+    @field_validator("riksdag_url")
+    @classmethod
+    def _is_a_site(cls, url: str) -> str:
+        parts = urlsplit(url.strip())
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or "@" in url or parts.query:
+            raise ValueError("write the address as https://HOST, with no password or query")
+        return parts._replace(path=parts.path.rstrip("/"), fragment="").geturl()
 
     @field_validator("embedding_tokenizer")
     @classmethod

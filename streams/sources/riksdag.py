@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, time
 from typing import IO, Any
+from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
 from pydantic import ValidationError
@@ -13,6 +14,7 @@ from pydantic_core import to_json
 from schemas.errors import BadInputError
 from schemas.events import Event, Rejection, Sourced, describe
 from schemas.kinds import Kind
+from schemas.riksdag import Listing
 from streams.sources.records import Record, json_records, read_text, rejection, xml_records
 
 SOURCE = "riksdagen"
@@ -20,6 +22,7 @@ SITE = "https://data.riksdagen.se"
 STOCKHOLM = ZoneInfo("Europe/Stockholm")
 ROOTS = "(?:anforande|anforandelista|dokumentstatus|dokumentlista)"
 START = re.compile(rf'[\s\[]*+\{{\s*+"{ROOTS}"|\s*+(?:<[?!][^<]*+)*+<{ROOTS}\b')
+LISTED_ID = re.compile(r"[^\x00-\x1f\x7f/]{1,100}")
 MARKUP = re.compile(r"</?(?:p|br|div|pre|em|strong|span|html)\b[^<>]*>", re.IGNORECASE)
 
 SPEECH_FIELDS = {
@@ -79,8 +82,7 @@ def recognises(suffix: str, start: str) -> bool:
 
 
 def read(origin: str, stream: IO[bytes]) -> Iterator[Sourced | Rejection]:
-    text = read_text(stream).lstrip()
-    records = xml_records(text) if text.startswith("<") else json_records(text)
+    records = parse(stream)
     if len(records) == 1:
         yield Sourced(origin, to_event(records[0]))
         return
@@ -90,6 +92,11 @@ def read(origin: str, stream: IO[bytes]) -> Iterator[Sourced | Rejection]:
             yield Sourced(place, to_event(record))
         except BadInputError as error:
             yield rejection(place, error, to_json(record))
+
+
+def parse(stream: IO[bytes]) -> list[Any]:
+    text = read_text(stream).lstrip()
+    return xml_records(text) if text.startswith("<") else json_records(text)
 
 
 def to_event(record: object) -> Event:
@@ -108,6 +115,21 @@ def to_event(record: object) -> Event:
         raise BadInputError(describe(error)) from None
 
 
+def to_listing(kind: Kind, row: Record) -> Listing:
+    """A speech is asked for in XML, the one form that has been seen to work."""
+    name = _required(row, "dok_id")
+    if kind is Kind.SPEECH:
+        name = f"{name}-{_number(row, 'anforande_nummer')}"
+        path, dated, record_id = f"/anforande/{name}", "dok_datum", field(row, "anforande_id")
+    else:
+        path, dated, record_id = f"/dokumentstatus/{name}.json", "datum", field(row, "kall_id")
+    if not LISTED_ID.fullmatch(name):
+        raise BadInputError(f"dok_id is {name!r:.40}, not an id")
+    if not (day := moment_in(row, dated)):
+        raise BadInputError(f"{dated} is missing or empty")
+    return Listing(f"{kind}:{name.upper()}", quote(path), day.date(), moment_in(row, "systemdatum"), quote(record_id))
+
+
 def _speech(speech: Record) -> Event:
     protocol = _required(speech, "dok_id").upper()
     position = _number(speech, "anforande_nummer")
@@ -116,8 +138,8 @@ def _speech(speech: Record) -> Event:
         "protocol_id": protocol,
         "debate_id": f"{protocol}:{about.get('debate', '')}",
         "position": position,
-        "is_reply": {"Y": True, "N": False}.get(_value(speech, "replik").upper()),
-        "related_documents": _value(speech, "rel_dok_id").replace(",", " ").split(),
+        "is_reply": {"Y": True, "N": False}.get(field(speech, "replik").upper()),
+        "related_documents": field(speech, "rel_dok_id").replace(",", " ").split(),
     }
     return Event(
         kind=Kind.SPEECH,
@@ -127,41 +149,41 @@ def _speech(speech: Record) -> Event:
         html=_markup(speech, "anforandetext"),
         language="sv",
         published_at=_published(speech, "dok_datum"),
-        updated_at=_moment(speech, "systemdatum"),
+        updated_at=moment_in(speech, "systemdatum"),
         url=f"{SITE}/anforande/{protocol}-{position}/html",
         metadata=about,
     )
 
 
 def _motion(motion: Record, status: Record) -> Event:
-    if (kind := _value(motion, "doktyp") or _value(motion, "typ")).lower() not in ("mot", ""):
+    if (kind := field(motion, "doktyp") or field(motion, "typ")).lower() not in ("mot", ""):
         raise BadInputError(f"is a Riksdag document of type {kind!r:.40}: only motions and speeches are read")
     motion_id = _required(motion, "dok_id").upper()
     lists = {
-        name: [_renamed(entry, fields) for entry in _children(status.get(group), item)]
+        name: [_renamed(entry, fields) for entry in children_of(status.get(group), item)]
         for name, (group, item, fields) in MOTION_LISTS.items()
     }
     return Event(
         kind=Kind.MOTION,
         source=SOURCE,
         source_id=motion_id,
-        title=_value(motion, "titel") or None,
+        title=field(motion, "titel") or None,
         html=_markup(motion, "html"),
         language="sv",
         published_at=_published(motion, "datum"),
-        updated_at=_moment(motion, "systemdatum"),
+        updated_at=moment_in(motion, "systemdatum"),
         url=f"{SITE}/dokument/{motion_id}",
         metadata=_renamed(motion, MOTION_FIELDS) | lists,
     )
 
 
-def _value(record: Record, key: str) -> str:
+def field(record: Record, key: str) -> str:
     value = record.get(key)
     return " ".join(str(value).split()) if isinstance(value, str | int) else ""
 
 
 def _required(record: Record, key: str) -> str:
-    if not (value := _value(record, key)):
+    if not (value := field(record, key)):
         raise BadInputError(f"{key} is missing or empty")
     return value
 
@@ -174,10 +196,10 @@ def _number(record: Record, key: str) -> int:
 
 
 def _renamed(record: Record, names: dict[str, str]) -> Record:
-    return {ours: value for theirs, ours in names.items() if (value := _value(record, theirs))}
+    return {ours: value for theirs, ours in names.items() if (value := field(record, theirs))}
 
 
-def _children(group: Any, item: str) -> list[Record]:
+def children_of(group: Any, item: str) -> list[Record]:
     """The Riksdag writes one child as an object, several as a list, and none as null or nothing."""
     children = group.get(item) if isinstance(group, dict) else None
     return [child for child in (children if isinstance(children, list) else [children]) if isinstance(child, dict)]
@@ -195,12 +217,12 @@ def _markup(record: Record, key: str) -> str:
 
 def _published(record: Record, key: str) -> datetime | None:
     """Midnight stands for a day with no time. In Stockholm's zone, SQL in UTC would read it as the day before."""
-    moment = _moment(record, key)
+    moment = moment_in(record, key)
     return moment.replace(tzinfo=UTC) if moment and moment.time() == time.min else moment
 
 
-def _moment(record: Record, key: str) -> datetime | None:
-    if not (value := _value(record, key)):
+def moment_in(record: Record, key: str) -> datetime | None:
+    if not (value := field(record, key)):
         return None
     try:
         moment = datetime.fromisoformat(value)
