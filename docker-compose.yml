@@ -35,6 +35,8 @@ x-kvarn: &kvarn
     KVARN_EMBEDDING_TOKENIZER: ${KVARN_EMBEDDING_TOKENIZER:-}
     KVARN_MODELS: ${KVARN_MODELS:-}
     KVARN_ROLES: ${KVARN_ROLES:-}
+    KVARN_TENDERS: ${KVARN_TENDERS:-}
+    KVARN_DROP_FOLDER: ${KVARN_DROP_FOLDER:-}
     KVARN_LLM_MODEL: ${KVARN_LLM_MODEL:-}
     KVARN_LLM_URL: ${KVARN_LLM_URL:-${KVARN_LLM_MODEL:+http://vllm:8000/v1}}
     KVARN_LLM_API_KEY: ${KVARN_LLM_API_KEY:-}
@@ -128,6 +130,13 @@ services:
     healthcheck:
       <<: *checked
       test: [CMD, python, -m, ops.stack.readiness, intake]
+
+  collector:
+    <<: *kvarn
+    command: kvarn serve collector
+    healthcheck:
+      <<: *checked
+      test: [CMD, python, -m, ops.stack.readiness, collector]
 
   # A Ray driver needs a node beside it, so this container joins the cluster as one with no processors.
   workers:

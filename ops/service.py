@@ -27,6 +27,10 @@ def run_service(name: str, host: str = LOOPBACK) -> None:
             from ray_cluster import driver
 
             driver.serve(settings)
+        case "collector":
+            from ops import collector
+
+            collector.serve(settings, _stop_on_signal())
         case "http":
             from serving import app
 

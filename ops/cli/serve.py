@@ -9,12 +9,12 @@ app = typer.Typer()
 
 @app.command()
 def serve(
-    service: Annotated[Literal["prepare", "intake", "workers", "http"], typer.Argument(metavar="SERVICE")],
+    service: Annotated[Literal["prepare", "intake", "workers", "collector", "http"], typer.Argument(metavar="SERVICE")],
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Where http listens. It asks for no token, so mind who can reach it.")
     ] = "127.0.0.1",
 ) -> None:
-    """Run one service in the foreground: prepare, intake, workers or http."""
+    """Run one service in the foreground: prepare, intake, workers, collector or http."""
     from ops.service import run_service
 
     run_service(service, host)

@@ -19,6 +19,7 @@ class Logged(StrEnum):
     ray = "ray"
     intake = "intake"
     workers = "workers"
+    collector = "collector"
     http = "http"
     supervisor = "supervisor"
 

@@ -91,6 +91,7 @@ PROBES: dict[str, Callable[[Settings], None]] = {
     "ray": lambda settings: _listening("Ray", settings.ray_address),
     "intake": partial(_beating, "intake"),
     "workers": partial(_beating, "workers"),
+    "collector": partial(_beating, "collector"),
     "http": _http,
 }
 

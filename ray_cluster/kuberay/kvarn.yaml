@@ -119,6 +119,13 @@ spec:
           readinessProbe:
             exec: {command: [python, -m, ops.stack.readiness, intake]}
             timeoutSeconds: 10
+        - name: collector
+          image: kvarn:cpu
+          command: [kvarn, serve, collector]
+          envFrom: *settings
+          readinessProbe:
+            exec: {command: [python, -m, ops.stack.readiness, collector]}
+            timeoutSeconds: 10
         # A Ray driver needs a node beside it, so this container joins the cluster as one with no processors.
         - name: workers
           image: kvarn:cpu
