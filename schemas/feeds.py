@@ -16,11 +16,13 @@ class Fault(StrEnum):
     BAD_CERTIFICATE = auto()
     TIMEOUT = auto()
     REDIRECT_LOOP = auto()
+    BAD_RESPONSE = auto()
     HTTP_ERROR = auto()
     RATE_LIMITED = auto()
     GONE = auto()
     TOO_LARGE = auto()
     CUT_OFF = auto()
+    HTML_PAGE = auto()
     NOT_A_FEED = auto()
     BAD_ENTRY = auto()
 
@@ -78,7 +80,7 @@ class Subscription:
     full_text: bool
     subscribed: bool
     title: str | None
-    site: str | None
+    folder: str | None
     entries: int | None
     etag: str | None
     modified: str | None

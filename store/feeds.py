@@ -37,14 +37,18 @@ def subscribe(
     trail: Sequence[str] = (),
     full_text: bool | None = None,
     title: str | None = None,
-    site: str | None = None,
+    folder: str | None = None,
 ) -> tuple[Subscription, bool]:
     """The feed, and whether it is new. `trail` runs from where the feed was found to where it has moved for good."""
     trail = trail or [given.url]
     with connection.transaction():
         queries.hold_addresses(connection)
         known = next(filter(None, (known_as(connection, url) for url in reversed(trail))), None)
-        about = {"origin": given.access.origin, "title": title and storable(title), "site": site and storable(site)}
+        about = {
+            "origin": given.access.origin,
+            "title": title and storable(title),
+            "folder": folder and storable(folder),
+        }
         id = known.id if known else queries.add(connection, identity=trail[0], url=trail[-1], **about)
         queries.add_addresses(connection, id=id, addresses=[trail[0], given.url])
         queries.grant_access(connection, id=id, **given.access._asdict())

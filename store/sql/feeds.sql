@@ -1,6 +1,6 @@
 -- name: read(ids)
 -- Those that fail come last, so that they are polled last.
-SELECT id, identity, url, origin, login, full_text, subscribed, title, site, entries, etag, modified, digest,
+SELECT id, identity, url, origin, login, full_text, subscribed, title, folder, entries, etag, modified, digest,
        next_poll_at, not_before, polled_at, succeeded_at, failures, error, message, outcome, sent, run, sent_in_run
 FROM feeds WHERE id = ANY(:ids) ORDER BY failures > 0, id;
 
@@ -14,12 +14,12 @@ SELECT id FROM feeds WHERE subscribed AND next_poll_at <= now();
 SELECT coalesce((SELECT id FROM feeds WHERE url = :address), (SELECT feed FROM feed_addresses WHERE address = :address));
 
 -- name: hold_addresses()!
--- One transaction at a time decides which feed an address belongs to.
-SELECT pg_advisory_xact_lock(hashtextextended('feed addresses', 0));
+-- One transaction at a time decides which feed an address belongs to. It reaches the disk even in a poller.
+SELECT pg_advisory_xact_lock(hashtextextended('feed addresses', 0)), set_config('synchronous_commit', 'on', true);
 
--- name: add(identity, url, origin, title, site)$
-INSERT INTO feeds (identity, url, origin, title, site, full_text, subscribed)
-VALUES (:identity, :url, :origin, :title, :site, false, false) RETURNING id;
+-- name: add(identity, url, origin, title, folder)$
+INSERT INTO feeds (identity, url, origin, title, folder, full_text, subscribed)
+VALUES (:identity, :url, :origin, :title, :folder, false, false) RETURNING id;
 
 -- name: add_addresses(id, addresses)!
 INSERT INTO feed_addresses SELECT unnest(:addresses::text[]), :id ON CONFLICT DO NOTHING;
@@ -29,8 +29,9 @@ UPDATE feeds SET subscribed = true, next_poll_at = now() + :delay, failures = 0,
 WHERE id = :id AND (NOT subscribed OR next_poll_at IS NULL);
 
 -- name: grant_access(id, origin, login)!
--- An address without a login, as an export has it, leaves the login that is stored.
-UPDATE feeds SET origin = :origin, login = :login WHERE id = :id AND (login IS NULL OR :login::text IS NOT NULL);
+-- An address that the feed has left, or one without its login, as an export has it, takes nothing away.
+UPDATE feeds SET origin = :origin, login = :login
+WHERE id = :id AND (:login::text IS NOT NULL OR login IS NULL AND url ^@ (:origin || '/'));
 
 -- name: choose_full_text(id, full_text)!
 -- Without its validators the feed is read again, and the teasers that are in it now get their articles.
@@ -60,9 +61,9 @@ SELECT set_config('idle_session_timeout', '90s', false), set_config('synchronous
 -- name: memory(id)$
 SELECT memory FROM feeds WHERE id = :id;
 
--- name: advance(id, title, site, entries, etag, modified, digest, full_text, memory)!
+-- name: advance(id, title, entries, etag, modified, digest, full_text, memory)!
 -- No validator is kept if the user has changed full_text meanwhile, so that the feed is read again.
-UPDATE feeds SET title = :title, site = :site, entries = :entries, memory = coalesce(:memory, memory),
+UPDATE feeds SET title = :title, entries = :entries, memory = coalesce(:memory, memory),
     etag = CASE full_text WHEN :full_text THEN :etag END,
     modified = CASE full_text WHEN :full_text THEN :modified END,
     digest = CASE full_text WHEN :full_text THEN :digest::bytea END

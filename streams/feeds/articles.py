@@ -2,16 +2,20 @@
 
 import asyncio
 import time
+import warnings
 
 from schemas.events import Event
 from schemas.feeds import Fault, FeedError, PausedError, Subscription
 from streams.feeds.fetching import Fetcher, Page
 from streams.feeds.memory import Article, Memory
+from streams.feeds.parsing.decoding import decoded
 from streams.feeds.reading import read
 
 AT_ONCE = 4
 SECONDS_FOR_ARTICLES = 60
 MAX_PAGE_BYTES = 8 * 2**20
+
+warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # for trafilatura's own downloads, which are not used
 
 
 class Selection:
@@ -69,9 +73,10 @@ def _extract(page: Page, teaser: Event) -> Event | None:
     """A page that says no more than the teaser is a paywall or an error."""
     import trafilatura  # takes most of a second
 
-    if not page.body or len(page.body) > MAX_PAGE_BYTES or "html" not in page.headers.get("Content-Type", "html"):
+    content_type = page.headers.get("Content-Type", "text/html")
+    if not page.body or len(page.body) > MAX_PAGE_BYTES or "html" not in content_type.lower():
         return None
-    text = trafilatura.extract(page.body, include_comments=False) or ""
+    text = trafilatura.extract(decoded(page.body, content_type), include_comments=False) or ""
     if len(text) <= len(teaser.text or trafilatura.html2txt(f"<html><body>{teaser.html}</body></html>")):
         return None
     metadata = {name: value for name, value in teaser.metadata.items() if name != "teaser"}

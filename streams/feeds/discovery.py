@@ -12,6 +12,7 @@ from streams.feeds.reading import read, read_feed
 
 USUAL_PATHS = ("feed", "rss", "feed.xml", "rss.xml", "atom.xml", "index.xml", "feed.json")
 MOST_LINKS = 5
+NO_FEED = "the answer is an HTML page, not a feed, and no feed was found from it. Give the feed's own address"
 
 
 async def discover(fetcher: Fetcher, readings: list[Address]) -> tuple[Address, Page]:
@@ -35,8 +36,11 @@ async def _feed_at_or_near(fetcher: Fetcher, given: Address) -> Page:
     try:
         await read_feed(page, page.trail[0])
     except FeedError as error:
+        if error.fault not in (Fault.HTML_PAGE, Fault.NOT_A_FEED):
+            raise
         links = await read(lambda: find_feeds(page.body or b"", page.url))
-        return await _first_feed(fetcher, given, links[:MOST_LINKS], _usual(page.url), error)
+        cause = FeedError(error.fault, NO_FEED) if error.fault is Fault.HTML_PAGE else error
+        return await _first_feed(fetcher, given, links[:MOST_LINKS], _usual(page.url), cause)
     return page
 
 

@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
+from http.client import responses
 from importlib.metadata import version
 
 import aiohttp
@@ -19,13 +20,17 @@ from store.database import Connection
 from streams.feeds import guard
 from streams.feeds.addresses import host_of, origin_of, web_address
 from streams.feeds.hosts import Hosts
+from streams.feeds.parsing.decoding import MAX_FEED_BYTES
 
 TIMEOUT_SECONDS = 30
-MAX_BODY_BYTES = 32 * 2**20
 LARGE_BODY_BYTES, LARGE_BODIES = 2 * 2**20, 8
 MAX_REDIRECTS = 10
 LONGEST_PAUSE = timedelta(days=30)
 PERMANENT, TEMPORARY = (301, 308), (302, 303, 307)
+ADVICE = {
+    401: ". Add it with its login, as https://USER:PASSWORD@HOST/PATH",
+    410: ". It is not polled, unless you add it again",
+}
 HEADERS = {
     "User-Agent": f"Kvarn/{version('kvarn')} (feed reader)",
     "Accept": "application/rss+xml, application/atom+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8",
@@ -97,13 +102,8 @@ class Fetcher:
         not_before = retry_after(response.headers.get("Retry-After", ""))
         if not_before and fault is Fault.RATE_LIMITED:
             self._hosts.pause(host_of(str(url)), not_before)
-        advice = {
-            401: ". Add it with its login, as https://USER:PASSWORD@HOST/PATH",
-            410: ". It is polled no more, unless you add it again",
-        }.get(response.status, "")
-        raise FeedError(
-            fault, f"the server answers {response.status} {(response.reason or '')[:80]}{advice}", not_before
-        )
+        status = f"{response.status} {responses.get(response.status, '')}".strip()
+        raise FeedError(fault, f"the server answers {status}{ADVICE.get(response.status, '')}", not_before)
 
     async def _read(self, response: aiohttp.ClientResponse) -> bytes:
         """Counts unpacked bytes. Only a few bodies at a time may grow large, so many endless ones fill no memory."""
@@ -113,8 +113,8 @@ class Fetcher:
                 if len(body) <= LARGE_BODY_BYTES < len(body) + len(chunk):
                     await held.enter_async_context(self._large)
                 body += chunk
-                if max(len(body), response.content_length or 0) > MAX_BODY_BYTES:
-                    raise FeedError(Fault.TOO_LARGE, f"the body is larger than {MAX_BODY_BYTES // 2**20} MiB")
+                if max(len(body), response.content_length or 0) > MAX_FEED_BYTES:
+                    raise FeedError(Fault.TOO_LARGE, f"the body is larger than {MAX_FEED_BYTES // 2**20} MiB")
         return bytes(body)
 
 
@@ -162,11 +162,15 @@ def _faults(url: URL, named: bool, proxy: str | None) -> Iterator[None]:
         raise FeedError(Fault.BAD_CERTIFICATE, f"the certificate of {server} is refused: {cause}") from None
     except aiohttp.ClientPayloadError:
         raise FeedError(Fault.CUT_OFF, "the body ends early, or cannot be unpacked") from None
+    except aiohttp.ClientHttpProxyError as error:
+        raise FeedError(Fault.UNREACHABLE, f"the proxy answers {error.status} for {server}") from None
+    except (aiohttp.ClientResponseError, HttpProcessingError):
+        raise FeedError(Fault.BAD_RESPONSE, "the answer is not HTTP, or its Content-Length is too short") from None
     except aiohttp.InvalidURL:
         if not (named or proxy):  # an IPv4 address in an old spelling
             raise guard.refusal(url) from None
         raise FeedError(Fault.BAD_ADDRESS, f"{'the proxy' if proxy else server} has no valid address") from None
-    except (aiohttp.ClientError, HttpProcessingError, OSError) as error:
+    except (aiohttp.ClientError, OSError, ValueError) as error:
         if getattr(error, "errno", None) == guard.REFUSED:
             raise guard.refusal(url) from None
         route = " through the proxy" if proxy else ""
@@ -175,10 +179,8 @@ def _faults(url: URL, named: bool, proxy: str | None) -> Iterator[None]:
 
 def _cause(error: Exception) -> str:
     match error:
-        case aiohttp.ClientHttpProxyError():
-            return f"it answers {error.status}"
         case aiohttp.ClientSSLError():
             return "TLS failed"
         case OSError(errno=int(number)):
             return os.strerror(number) if number > 0 else "the name is not found"
-    return "no valid HTTP answer came"
+    return "the connection was closed"

@@ -23,7 +23,7 @@ class Memory:
 
     def __init__(self, stored: bytes, entries: list[Event]) -> None:
         self._before = {key: (digest, Article(article)) for key, digest, article in ENTRY.iter_unpack(stored)}
-        self._now = {_key(entry): (entry.content_digest()[:8], Article.UNTRIED) for entry in entries}
+        self._now = {_key(entry): (_digest(entry), Article.UNTRIED) for entry in entries}
         self._now |= {key: self._before[key] for key in self._now if self._is_same(key)}
 
     def is_news(self, entry: Event) -> bool:
@@ -53,3 +53,8 @@ class Memory:
 
 def _key(entry: Event) -> bytes:
     return hashlib.sha256(entry.source_id.encode()).digest()[:8]
+
+
+def _digest(entry: Event) -> bytes:
+    """Without the feed's title, which some feeds change at every poll."""
+    return entry.model_copy(update={"metadata": entry.metadata | {"feed": None}}).content_digest()[:8]

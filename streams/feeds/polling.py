@@ -22,12 +22,12 @@ from streams.feeds.articles import Selection
 from streams.feeds.courier import Courier
 from streams.feeds.fetching import Fetcher, Page, new_fetcher
 from streams.feeds.memory import Memory
+from streams.feeds.parsing.feed import CUT_OFF
 from streams.feeds.reading import read_feed
 from streams.feeds.schedule import next_poll
 
 MOST_POLLS, MOST_POLLS_OF_HOST = 200, 64
 LIVE_EVENTS = 50
-FAULTS_NAMED = 3
 
 
 class Poller:
@@ -93,12 +93,12 @@ class Poller:
         memory = Memory(feeds.memory(self.connection, feed), parsed.entries)
         selection = Selection(self.fetcher, feed, memory)
         await self._send(feed, await selection.events(self._not_erased(parsed.entries)))
-        feed.title, feed.site, feed.entries = parsed.title or feed.title, parsed.site or feed.site, len(parsed.entries)
-        self._advance(feed, None if parsed.cut_off or selection.postponed else page, memory)
-        if parsed.cut_off:
-            raise FeedError(Fault.CUT_OFF, _summary(parsed.faults))
+        feed.title, feed.entries = feed.title or parsed.title, len(parsed.entries)
+        self._advance(feed, None if CUT_OFF in parsed.faults or selection.postponed else page, memory)
+        if CUT_OFF in parsed.faults:
+            raise FeedError(Fault.CUT_OFF, "the feed is cut off: only its complete entries were taken")
         if parsed.faults:
-            feed.error, feed.message = Fault.BAD_ENTRY, shown(_summary(parsed.faults))
+            feed.error, feed.message = Fault.BAD_ENTRY, shown("; ".join(parsed.faults))
             return Outcome.FAILED
         return Outcome.CHANGED if feed.sent else Outcome.UNCHANGED
 
@@ -133,8 +133,3 @@ async def new_poller(settings: Settings, courier: Courier) -> AsyncIterator[Poll
                     yield Poller(settings, connection, fetcher, courier, tasks)
             except ExceptionGroup as group:
                 raise group.exceptions[0] from None
-
-
-def _summary(faults: list[str]) -> str:
-    more = len(faults) - FAULTS_NAMED
-    return "; ".join(faults[:FAULTS_NAMED]) + (f"; and {more:,} more" if more > 0 else "")

@@ -13,6 +13,8 @@ from streams.feeds.parsing import Feed, parse_feed
 
 T = TypeVar("T")
 
+FAULTS = {"is cut off": Fault.CUT_OFF, "is over the limit": Fault.TOO_LARGE, "is an HTML page": Fault.HTML_PAGE}
+
 log = logging.getLogger(__name__)
 # One large page leaves a thread for the rest. More would only starve the event loop.
 readers = ThreadPoolExecutor(2, "reader")
@@ -26,7 +28,8 @@ async def read(reading: Callable[[], T]) -> T:
     try:
         return await asyncio.get_running_loop().run_in_executor(readers, reading)
     except BadInputError as error:
-        raise FeedError(Fault.NOT_A_FEED, str(error)) from None
+        fault = next((fault for start, fault in FAULTS.items() if str(error).startswith(start)), Fault.NOT_A_FEED)
+        raise FeedError(fault, f"the answer {error}") from None
     except Exception as error:  # a page that breaks a parser must not stop the other feeds at every poll
         log.exception("A page could not be read")
         raise FeedError(Fault.NOT_A_FEED, f"reading it failed with {type(error).__name__}") from error

@@ -9,7 +9,7 @@ CREATE TABLE feeds (
     full_text boolean NOT NULL,
     subscribed boolean NOT NULL DEFAULT true,
     title text,
-    site text,
+    folder text, -- in the OPML file that it came from
     entries integer,
 
     -- The position, which moves only after Kafka has confirmed the events.
