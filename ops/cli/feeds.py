@@ -28,7 +28,7 @@ FullText = Annotated[
     bool | None, typer.Option("--full-text/--no-full-text", help="Fetch the article where the feed has a teaser.")
 ]
 
-NO_FEEDS = "There are no feeds. Add one with `kvarn feeds add URL`."
+NO_FEEDS = "No feed is followed. Add one with `kvarn feeds add URL`."
 
 
 @commands.command()
@@ -143,6 +143,8 @@ def _added(result: "AddReport") -> str:
 
 
 def _polled(result: "PollReport") -> str:
+    if not (result.polled or result.deferred):
+        return NO_FEEDS
     deferred = f" Left {result.deferred:,} for later." if result.deferred else ""
     counts = f"Polled {result.polled:,}: {result.unchanged:,} unchanged, {result.failed:,} failed."
     return f"{counts}{deferred} {_sent(result)}"

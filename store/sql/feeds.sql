@@ -39,7 +39,7 @@ UPDATE feeds SET full_text = :full_text, etag = NULL, modified = NULL, digest = 
 WHERE id = :id AND full_text <> :full_text;
 
 -- name: remove(ids)!
-UPDATE feeds SET subscribed = false, login = NULL WHERE id = ANY(:ids);
+UPDATE feeds SET subscribed = false, login = NULL, message = NULL WHERE id = ANY(:ids);
 
 -- name: move(id, url)!
 UPDATE feeds SET url = :url WHERE id = :id;

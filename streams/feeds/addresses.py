@@ -8,6 +8,7 @@ from yarl import URL
 from schemas.feeds import Access, Address, Fault, FeedError
 
 LONGEST = 2000
+HOST = re.compile(r"(?:[\w-]{1,63}\.)*[\w-]{1,63}\.?|[0-9a-f]*:[0-9a-f:.]+", re.ASCII)
 SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 FEED_SCHEME = re.compile(r"^feed:(//)?", re.IGNORECASE)
 SECRET_PARAMETER = re.compile(
@@ -30,9 +31,8 @@ def web_address(link: str, base: str = "") -> URL:
         url = URL(base).join(URL(link.strip()))
         if url.scheme not in ("http", "https"):
             raise FeedError(Fault.FORBIDDEN_ADDRESS, f"only http and https are fetched, not {url.scheme or 'a path'}")
-        if not url.host or re.search(r"\s", url.host) or len(str(url)) > LONGEST:
+        if not HOST.fullmatch(url.raw_host or "") or len(str(url)) > LONGEST:
             raise ValueError
-        url.host.encode("idna")  # as the resolver will
         return URL(str(url.origin().with_path(url.raw_path, encoded=True))).join(URL(f"?{url.raw_query_string}"))
     except ValueError:
         raise FeedError(Fault.BAD_ADDRESS, "the address is not one such as https://example.org/feed.xml") from None

@@ -7,21 +7,22 @@ from schemas.settings import Settings
 from store import feeds
 from store.database import connect
 from streams.feeds.courier import Courier
+from streams.kafka import check_kafka
 
 LOOK_SECONDS = 1.0
 
 
 def collect(settings: Settings, stop: threading.Event) -> None:
-    courier = Courier(settings)
-    while _await_due(settings, stop):
-        asyncio.run(_poll_while_due(settings, courier, stop))
-
-
-def _await_due(settings: Settings, stop: threading.Event) -> bool:
+    """Asks Kafka before the first poll, or each new start during an outage would fetch the feeds in vain."""
+    courier = None
     with connect(settings.database_url) as connection:
-        while not (stop.is_set() or feeds.due(connection)):
+        while not stop.is_set():
+            if feeds.due(connection):
+                if not courier:
+                    check_kafka(settings)
+                    courier = Courier(settings)
+                asyncio.run(_poll_while_due(settings, courier, stop))
             stop.wait(LOOK_SECONDS)
-    return not stop.is_set()
 
 
 async def _poll_while_due(settings: Settings, courier: Courier, stop: threading.Event) -> None:

@@ -22,7 +22,7 @@ from streams.feeds.articles import Selection
 from streams.feeds.courier import Courier
 from streams.feeds.fetching import Fetcher, Page, new_fetcher
 from streams.feeds.memory import Memory
-from streams.feeds.parsing.feed import CUT_OFF
+from streams.feeds.parsing.feed import CUT_OFF, Feed
 from streams.feeds.reading import read_feed
 from streams.feeds.schedule import next_poll
 
@@ -82,14 +82,17 @@ class Poller:
     async def _take(self, feed: Subscription, page: Page) -> Outcome:
         """Only a feed is followed to a new address: a lapsed domain that redirects to a shop takes nothing along."""
         parsed = None if page.body is None or page.digest == feed.digest else await read_feed(page, feed.identity)
-        if feed.error != Fault.BAD_ENTRY or parsed:
+        if parsed or feed.error != Fault.BAD_ENTRY:  # which lasts as long as the feed is unchanged
             feed.error = feed.message = None
         if page.trail[-1] != feed.url and not feeds.move(self.connection, feed, page.trail[-1]):
             return Outcome.UNCHANGED
-        if not parsed:
-            if page.body is not None:
-                self._advance(feed, page)
-            return Outcome.UNCHANGED
+        if parsed:
+            return await self._take_entries(feed, page, parsed)
+        if page.body is not None:
+            self._advance(feed, page)
+        return Outcome.UNCHANGED
+
+    async def _take_entries(self, feed: Subscription, page: Page, parsed: Feed) -> Outcome:
         memory = Memory(feeds.memory(self.connection, feed), parsed.entries)
         selection = Selection(self.fetcher, feed, memory)
         await self._send(feed, await selection.events(self._not_erased(parsed.entries)))

@@ -69,4 +69,5 @@ def reader(database_url, database, monkeypatch):
     """It stands in for the sender. `test_commands.py` has the real one."""
     reader = Reader(database_url, database)
     monkeypatch.setattr("streams.feeds.courier.Sender", lambda *_: reader)
+    monkeypatch.setattr("streams.feeds.collecting.check_kafka", lambda _: None)
     return reader
