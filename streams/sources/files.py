@@ -8,7 +8,7 @@ from typing import IO, Protocol
 
 from schemas.errors import BadInputError
 from schemas.events import Rejection, Sourced
-from streams.sources import archives, event_json, event_lines, riksdag
+from streams.sources import archives, event_json, event_lines, riksdag, saved_feed
 from streams.sources.folders import walk
 from streams.sources.records import MAX_KEPT_BYTES, rejection
 
@@ -25,7 +25,7 @@ class Format(Protocol):
         """Raises BadInputError where the whole file is at fault."""
 
 
-FORMATS: tuple[Format, ...] = (event_lines, riksdag, event_json)
+FORMATS: tuple[Format, ...] = (event_lines, riksdag, saved_feed, event_json)
 
 
 def read_paths(paths: Iterable[Path]) -> Iterator[Sourced | Rejection]:
@@ -69,4 +69,4 @@ def _format_of(suffix: str, start: str) -> Format:
             return candidate
     if not start.strip():
         raise BadInputError("is empty")
-    raise BadInputError("unknown format: give Riksdag speeches or motions (JSON or XML), events (.jsonl) or a .zip")
+    raise BadInputError("unknown format: give Riksdag speeches or motions, a feed, events (.jsonl) or a .zip")

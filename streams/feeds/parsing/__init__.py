@@ -1,6 +1,6 @@
 """Feeds, the pages that announce them and lists of them, read from bytes. Nothing here touches the network."""
 
-from streams.feeds.parsing.discovery import find_feeds
+from streams.feeds.parsing.announcements import find_feeds
 from streams.feeds.parsing.feed import Feed, parse_feed
 from streams.feeds.parsing.opml import Subscription, read_opml, write_opml
 

@@ -25,10 +25,12 @@ OFFSET = re.compile(r"(?:gmt|utc?|z)?\s*([+-])(\d\d?):?(\d\d)?(?!\d)")
 ZONE_NAME = re.compile(r"[\s(\[]*([^\W\d][\w/]*)")
 YEAR_FIRST = re.compile(r"(\d{4})\s*[-/.年년]\s*(\d\d?)\s*[-/.月월]\s*(\d\d?)")
 YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{4})")
-DAY, MONTH, YEAR = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er)?", r"(?P<month>[^\W\d]{3,})", r"(?P<year>\d{4}|\d\d)(?!\d)"
+DAY = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
+MONTH = r"(?P<month>[^\W\d]{3,}+|\b\d\d?[月월])"
+YEAR = r"(?P<year>\d{4}|\d\d)(?!\d)"
 NAMED_MONTH = (
     re.compile(rf"{DAY}\W*(?:de |of )?{MONTH}\W*(?:de )?{YEAR}"),
-    re.compile(rf"\b{MONTH}\W+{DAY}\W+(?:\D+|[+-]\d{{4}} )?{YEAR}"),
+    re.compile(rf"\b{MONTH}\W+{DAY},?\s+(?:[a-z]*[+-]\d{{4}} |\D+)?{YEAR}"),
 )
 
 
@@ -86,6 +88,8 @@ def _numeric_day(first: int, separator: str, second: int, year: int, weekday: st
 
 
 def _month(word: str) -> int | None:
+    if word[:-1].isdecimal():
+        return int(word[:-1])
     return next((MONTHS[word[:length]] for length in (6, 5, 4, 3) if word[:length] in MONTHS), None)
 
 

@@ -36,6 +36,10 @@ class Feed:
     entries: list[Event]
     faults: list[str]
 
+    @property
+    def cut_off(self) -> bool:
+        return CUT_OFF in self.faults
+
 
 def parse_feed(
     raw: bytes, url: str | None = None, content_type: str | None = None, identity: str | None = None

@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from more_itertools import first_true
+
 from schemas.errors import BadInputError
 from streams.feeds.parsing.entries import Channel, Entry, labels
 from streams.feeds.parsing.links import absolute, article_address
@@ -45,7 +47,7 @@ def _entry(item: Record, base: str | None, feed_authors: list[str]) -> Entry:
         title=line(field("title")),
         content=html_body(field("content_html")) or plain_body(field("content_text")),
         summary=guessed_body(field("summary")),
-        media=next(filter(None, (absolute(file, base) for file in files)), None),
+        media=first_true(absolute(file, base) for file in files),
         published=field("date_published"),
         updated=field("date_modified"),
         authors=_authors(item) or feed_authors,

@@ -20,7 +20,7 @@ SCHEME_AND_HOST = re.compile(r"https?://(?:www\.)?([^/?#]*?)(?::80|:443)?(?=[/?#
 def absolute(link: str, base: str | None = None) -> str | None:
     """None unless it leads to a web page. A password in the base is not passed on."""
     link = link.strip()
-    if not link or len(link) > MAX_ADDRESS:
+    if link in ("", "undefined", "null") or len(link) > MAX_ADDRESS:
         return None
     try:
         parts = urlsplit(link)

@@ -10,10 +10,10 @@ from streams.feeds.parsing.texts import unescaped
 
 MAX_DEPTH = 256
 ENTRY_TAGS = ("item", "entry")
-VOID = empty_tags - {"link", "source"}
+VOID = empty_tags - {"link", "source"} | {"enclosure"}
 NAME = r"[A-Za-z_][A-Za-z0-9_.-]{0,200}+(?::[A-Za-z_][A-Za-z0-9_.-]{0,200}+)?"
-# Each part runs to the end rather than fail, which keeps the search linear. A value may hold a link, quotes and all.
-QUOTED = r""""(?:<(?:a|img)\s[^<>]*+>|[^"])*+"?|'[^']*+'?"""
+# Each part runs to the end rather than fail, which keeps the search linear. A value may hold HTML, quotes and all.
+QUOTED = r""""(?:<[a-z]++\s[\w-]++="[^<>]*+>|[^"])*+"?|'[^']*+'?"""
 PIECE = re.compile(
     rf"""<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|\Z) | <!--.*?(?:-->|\Z) | <[?!][^<>]*+>
        | <(?P<closes>/?)(?P<name>{NAME})(?=[\s/>])(?P<rest>(?:[^<>=]++|=\s*+(?:{QUOTED})?)*+)(?P<whole>>?)
@@ -66,9 +66,10 @@ class _Writer:
             raise BadInputError(f"is nested more than {MAX_DEPTH} levels deep, which no feed needs")
         self.names.append(name)
         self.starts.append(len(self.pieces))
-        attributes = "".join(f' {key}="{escape(value)}"' for key, value in attributes_in(rest).items())
-        self.pieces.append(f"<{name}{attributes}>")
-        if rest.endswith("/") or name.lower() in VOID:
+        attributes = attributes_in(rest)
+        written = "".join(f' {key}="{escape(value)}"' for key, value in attributes.items())
+        self.pieces.append(f"<{name}{written}>")
+        if rest.endswith("/") or name.lower() in VOID or (name.endswith("link") and "href" in attributes):
             self.close(name)
 
     def close(self, name: str) -> None:

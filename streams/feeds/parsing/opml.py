@@ -33,6 +33,8 @@ def read_opml(raw: bytes) -> list[Subscription]:
     tree, cut_off = read_tree(text, start)
     if cut_off:
         raise BadInputError("is cut off: export it again")
+    if any("xmlurl" in stray.lower() for stray in map(str, tree.itertext())):
+        raise BadInputError("has an outline with stray quotation marks, which hide its address: write them as &quot;")
     return list(unique_everseen(_subscriptions(tree, None), key=lambda subscription: subscription.url))
 
 

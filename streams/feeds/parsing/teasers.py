@@ -5,7 +5,7 @@ import re
 from streams.feeds.parsing.entries import Entry
 
 # In UTF-8, so that Japanese, which says more with each character, is measured about as Swedish is.
-LONGEST_SUMMARY, LONGEST_BLURB = 1000, 250
+LONGEST_SUMMARY, LONGEST_BLURB = 1000, 300
 GOES_ON = re.compile(
     r"""(?: … | \.\.\. | read\ (?:more|on|the\ (?:rest|full\ \w+)) | continue\ reading | läs\ (?:mer|vidare|hela\ \w+)
           | fortsätt\ läsa | l[eæ]s\ mere? | lue\ lisää | weiterlesen | lire\ la\ suite | leer\ más | leia\ mais
@@ -13,7 +13,6 @@ GOES_ON = re.compile(
         ) [\s\])）.»→>›]*\Z""",
     re.IGNORECASE | re.VERBOSE,
 )
-FULL_STOP = re.compile(r"""[.!?。！？]["”’»」)]?\Z""")
 
 
 def is_teaser(entry: Entry) -> bool:
@@ -27,4 +26,4 @@ def is_teaser(entry: Entry) -> bool:
         return length < LONGEST_SUMMARY
     if entry.summary:
         return length < LONGEST_SUMMARY and entry.summary.words == body.words
-    return length < LONGEST_BLURB and not FULL_STOP.search(body.words[-2:])
+    return length < LONGEST_BLURB

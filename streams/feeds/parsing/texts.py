@@ -16,7 +16,9 @@ UNSEEN = re.compile(
 )
 TAG = re.compile(r"""<[a-zA-Z/!?](?:[^<>=]++|="[^"]*+"|='[^']*+'|=)*+>?""")
 BREAK = re.compile(r"<(?=br\b|/?(?:p|div|li|td|h\d)\b)", re.IGNORECASE)
-BLANK = "".join(map(chr, [*range(0x21), *range(0x7F, 0xA1), 0xAD, *range(0x2000, 0x2010), 0x2060, 0x3000, 0xFEFF]))
+# White space, and what cleaning drops: control characters, invisible marks and the bullets of Word's symbol font.
+BLANK_RANGES = ((0, 0x20), (0x7F, 0xA0), (0x2000, 0x200F), (0x2028, 0x202F), (0x205F, 0x2069), (0xF000, 0xF0FF))
+BLANK = "\xad\u3000\ufeff" + "".join(chr(code) for first, last in BLANK_RANGES for code in range(first, last + 1))
 
 
 class Body(NamedTuple):
@@ -36,11 +38,10 @@ def html_body(markup: str) -> Body | None:
 
 def guessed_body(text: str) -> Body | None:
     """Where the feed does not say which it is. Text without tags keeps its line breaks."""
-    for _ in range(2):
-        if MARKUP.search(text):
-            return html_body(text)
-        text = unescaped(text)
-    return plain_body(text)
+    if MARKUP.search(text):
+        return html_body(text)
+    text = unescaped(text)
+    return html_body(text) if INLINE_MARKUP.search(text) else plain_body(unescaped(text))
 
 
 def line(text: str) -> str:
@@ -48,16 +49,20 @@ def line(text: str) -> str:
     if "<" in text or "&" in text:
         for _ in range(2):
             text = _words(BREAK.sub(" <", text)) if INLINE_MARKUP.search(text) else unescaped(text)
-    return " ".join(text.split())
+    return literal_line(text)
+
+
+def literal_line(text: str) -> str:
+    return " ".join(text.split()).strip(BLANK)
 
 
 def unescaped(text: str) -> str:
     """Only whole references, so that the address ?a=1&copy=2 stays as it is."""
-    return REFERENCE.sub(lambda found: html.unescape(found[0]) if found[1][0] == "#" else _named(found), text)
+    return REFERENCE.sub(_character, text)
 
 
-def _named(reference: re.Match[str]) -> str:
-    return html5.get(reference[1], reference[0])
+def _character(reference: re.Match[str]) -> str:
+    return html.unescape(reference[0]) if reference[1][0] == "#" else html5.get(reference[1], reference[0])
 
 
 def _words(markup: str) -> str:

@@ -9,11 +9,12 @@ from functools import lru_cache
 from html import escape
 
 from lxml.etree import _Element as Element
+from more_itertools import first_true
 
 from streams.feeds.parsing.entries import Channel, Entry, labels
 from streams.feeds.parsing.links import absolute, article_address
 from streams.feeds.parsing.mending import ENTRY_TAGS, VOID
-from streams.feeds.parsing.texts import Body, guessed_body, html_body, line, plain_body
+from streams.feeds.parsing.texts import Body, guessed_body, html_body, line, literal_line, plain_body
 from streams.feeds.parsing.xml_tree import read_tree
 
 XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
@@ -28,6 +29,7 @@ PREFIXES = {
     "http://purl.org/dc/terms": "dc",
     "http://search.yahoo.com/mrss": "media",
 }
+ITEMS = [f"{{*}}{spelling}" for tag in ENTRY_TAGS for spelling in (tag, tag.title(), tag.upper())]
 PUBLISHED = ("pubdate", "published", "issued", "dc:date", "dc:issued", "created", "dc:created", "date")
 UPDATED = ("updated", "modified", "dc:modified")
 CONTENT = ("content:encoded", "content", "yandex:full-text", "full-text", "fulltext", "xhtml:body", "body")
@@ -55,19 +57,20 @@ class Fields:
         return (Fields(child, self.base) for child in self.all(*names))
 
     def text(self, *names: str) -> str:
-        return next(filter(None, ((child.text or "").strip() for child in self.all(*names))), "")
+        return first_true((child.text or "").strip() for child in self.all(*names)) or ""
 
     def title(self) -> str:
-        return next(filter(None, map(_line, self.all("title", "dc:title", "media:title"))), "")
+        return first_true(map(_line, self.all("title", "dc:title", "media:title"))) or ""
 
     def body(self, *names: str) -> Body | None:
-        return next(filter(None, map(_body, self.all(*names))), None)
+        return first_true(map(_body, self.all(*names)))
 
     def link(self, relation: str) -> str | None:
         links = [link for link in self.all("link") if link.get("rel", "alternate").lower() == relation]
         links.sort(key=lambda link: "html" not in link.get("type", "html"))
-        found = (article_address(link.get("href") or link.text or "", _rebased(link, self.base)) for link in links)
-        return next(filter(None, found), None)
+        return first_true(
+            article_address(link.get("href") or link.text or "", _rebased(link, self.base)) for link in links
+        )
 
     def authors(self) -> list[str]:
         people = self.all("dc:creator") or self.all("author") or self.all("itunes:author")
@@ -84,18 +87,10 @@ def read_channel(text: str, start: int, url: str | None) -> Channel:
     root = Fields(tree, url)
     channel = next(root.within("channel"), root)
     address, site = channel.link("self"), channel.link("alternate")
-    root.base = root.base or address or site
+    base = channel.base or address or site
     authors = channel.authors() if channel is root else []  # only Atom hands its authors down
-    entries = (_entry(item, authors) for item in _items(root))
-    return Channel(channel.title(), site, address, entries, cut_off)
-
-
-def _items(parent: Fields) -> Iterator[Fields]:
-    for holder in parent.within("channel", "items"):
-        yield from _items(holder)
-    for item in parent.within(*ENTRY_TAGS):
-        yield item
-        yield from _items(item)
+    items = (item for item in tree.iter(*ITEMS) if _name(item.tag, item.prefix) in ENTRY_TAGS)
+    return Channel(channel.title(), site, address, (_entry(Fields(item, base), authors) for item in items), cut_off)
 
 
 def _entry(item: Fields, feed_authors: list[str]) -> Entry:
@@ -105,7 +100,7 @@ def _entry(item: Fields, feed_authors: list[str]) -> Entry:
     link = article_address(item.text("feedburner:origlink")) or item.link("alternate")
     content, summary = item.body(*CONTENT), item.body(*SUMMARY)
     if not (content or summary):
-        content = item.body(*MEDIA_TEXT)
+        content = first_true(holder.body(*MEDIA_TEXT) for holder in (item, *item.within("media:content")))
     categories = item.all("category", "dc:subject")
     return Entry(
         guid=guid,
@@ -124,7 +119,7 @@ def _entry(item: Fields, feed_authors: list[str]) -> Entry:
 def _media(item: Fields) -> str | None:
     files = [file.get("url", "") for file in item.all("enclosure", "media:content", "media:thumbnail")]
     files += PICTURE.findall("".join(map(_source, item.all(*CONTENT, *SUMMARY))))
-    return item.link("enclosure") or next(filter(None, (absolute(file, item.base) for file in files)), None)
+    return item.link("enclosure") or first_true(absolute(file, item.base) for file in files)
 
 
 def _body(element: Element) -> Body | None:
@@ -137,8 +132,7 @@ def _body(element: Element) -> Body | None:
 
 
 def _line(element: Element) -> str:
-    is_literal = element.get("type") in PLAIN and not len(element)
-    return " ".join(_source(element).split()) if is_literal else line(_source(element))
+    return (literal_line if element.get("type") in PLAIN and not len(element) else line)(_source(element))
 
 
 def _source(element: Element) -> str:
