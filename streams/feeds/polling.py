@@ -22,7 +22,7 @@ from streams.feeds.articles import Selection
 from streams.feeds.courier import Courier
 from streams.feeds.fetching import Fetcher, Page, new_fetcher
 from streams.feeds.memory import Memory
-from streams.feeds.parsing.feed import CUT_OFF, Feed
+from streams.feeds.parsing import Feed
 from streams.feeds.reading import read_feed
 from streams.feeds.schedule import next_poll
 
@@ -97,8 +97,8 @@ class Poller:
         selection = Selection(self.fetcher, feed, memory)
         await self._send(feed, await selection.events(self._not_erased(parsed.entries)))
         feed.title, feed.entries = feed.title or parsed.title, len(parsed.entries)
-        self._advance(feed, None if CUT_OFF in parsed.faults or selection.postponed else page, memory)
-        if CUT_OFF in parsed.faults:
+        self._advance(feed, None if parsed.cut_off or selection.postponed else page, memory)
+        if parsed.cut_off:
             raise FeedError(Fault.CUT_OFF, "the feed is cut off: only its complete entries were taken")
         if parsed.faults:
             feed.error, feed.message = Fault.BAD_ENTRY, shown("; ".join(parsed.faults))
