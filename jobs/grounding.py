@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
@@ -20,6 +20,7 @@ LINK = re.compile(r"(?:\b[a-z]{2,10}://|\bwww\.|\b[\w.+-]{1,64}@(?=[\w-]+\.\w))[
 # Japanese has no spaces, so each of its characters counts as a word.
 WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 FOOTNOTE_MARK = re.compile(r"\[\d+\]")
+LANGUAGES = {"sv": "Swedish", "en": "English", "ja": "Japanese", "ru": "Russian", "de": "German", "fi": "Finnish"}
 
 
 class Source:
@@ -78,6 +79,20 @@ class Source:
     @cached_property
     def _word_starts(self) -> set[int]:
         return set(accumulate(map(len, _words(self._text)), initial=0))
+
+
+def language_name(code: str) -> str:
+    return LANGUAGES.get(code, "the document's language")
+
+
+def pointer_missteps(subject: str, pointers: Sequence[int], sentences: int) -> Iterator[Misstep]:
+    if not pointers:
+        yield Misstep(MisstepKind.INVENTED_POINTER, f"{subject} names no sentence.")
+    for number in pointers:
+        if not 1 <= number <= sentences:
+            yield Misstep(
+                MisstepKind.INVENTED_POINTER, f"There is no sentence {number}: they go from 1 to {sentences}."
+            )
 
 
 def _words(text: str) -> list[str]:

@@ -14,22 +14,26 @@ import numpy as np
 from jobs import cleaning, passages, reading, terms
 from jobs.embedding.batching import Floats, unit
 from jobs.embedding.embedder import Embedder
+from jobs.keywords.choice import find_keywords
 from jobs.sentences import find_sentences
 from jobs.summary import summarise
+from jobs.summary.news import summarise_article
+from jobs.summary.report import find_report
 from jobs.tenders.survey import Surveyor
 from schemas.errors import BadInputError, UnavailableError
 from schemas.events import Event, FileReference, parse_event
+from schemas.keywords import Keyword
 from schemas.kinds import Kind
 from schemas.ledger import EXTRACT, PREPARE, SUMMARISE
 from schemas.papers import Paper
-from schemas.results import Document, Prepared, Recipes, Span
+from schemas.results import Document, Prepared, Recipes, Span, Summary
 from schemas.settings import Settings
 from schemas.tenders import Survey
 
 if TYPE_CHECKING:
     from schemas.results import Vector
 
-SUMMARISED = {Kind.SPEECH, Kind.MOTION}
+SUMMARISED = {Kind.SPEECH, Kind.MOTION, Kind.ARTICLE}
 MODEL_STEPS = dict.fromkeys(SUMMARISED, SUMMARISE) | {Kind.TENDER: EXTRACT}
 
 WARM_UP = Event(kind=Kind.SPEECH, source_id="warm-up", text="Regeringen måste bygga fler broar i landet.")
@@ -121,13 +125,15 @@ class Prepare:
         document, digests = draft.document, [piece.digest for piece in draft.pieces]
         embedded = uncounted.intersection(digests)
         uncounted -= embedded
+        summary, keywords = _gist(draft)
         return Prepared(
             document=document,
             passages=[(piece.passage.span, piece.digest) for piece in draft.pieces],
             vectors={digest: vectors[digest] for digest in digests},
             embedded=len(embedded),
             terms=terms.index_terms(document),
-            summary=summarise(document, draft.sentences) if document.kind in SUMMARISED else None,
+            summary=summary,
+            keywords=keywords,
             next_step=self._model_steps.get(document.kind),
             survey=self._survey(draft, draft.paper, vectors) if draft.paper else None,
         )
@@ -147,6 +153,14 @@ class Prepare:
     def _embed_texts(self, texts: Sequence[str]) -> Floats:
         tokenizer = self.embedder.tokenizer
         return self.embedder.embed([tokenizer.encode(text)[: tokenizer.window] for text in texts])
+
+
+def _gist(draft: Draft) -> tuple[Summary | None, list[Keyword]]:
+    document = draft.document
+    if document.kind is not Kind.ARTICLE:
+        return summarise(document, draft.sentences) if document.kind in SUMMARISED else None, []
+    keywords = find_keywords(document, report := find_report(document.text))
+    return summarise_article(document, report, [found.keyword for found in keywords]), keywords
 
 
 def _piece(text: str, passage: passages.Passage, clause: int | None = None) -> Piece:

@@ -7,7 +7,7 @@ from uuid import uuid4
 from jobs.llm.prompt_files import Prompts
 from jobs.tenders import survey
 from jobs.tenders.step import ExtractRequirements
-from jobs.written.step import WriteSummary
+from jobs.written.step import NEWS, PARLIAMENT, WriteSummary
 from ops.waiting import wait_for_run
 from schemas.settings import Settings
 from store import stale
@@ -27,7 +27,8 @@ def reprocess(
 ) -> ReprocessReport:
     outdated, run = stale_tenders(settings, None), uuid4()
     if casting := settings.casting("summariser"):
-        outdated.append(stale.summaries(WriteSummary(casting, Prompts(settings.prompts)).recipe))
+        writers = (WriteSummary(casting, Prompts(settings.prompts), genre) for genre in (PARLIAMENT, NEWS))
+        outdated.append(stale.summaries(*(writer.recipe for writer in writers)))
     else:
         tell("No language model is set, so there are no summaries to write.")
     with connect(settings.database_url) as connection:

@@ -9,8 +9,11 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from functools import partial
+from operator import attrgetter
 from random import uniform
 from uuid import UUID
+
+from more_itertools import map_reduce
 
 from jobs.llm.prompt_files import Prompts
 from jobs.llm.protocol import new_session
@@ -31,6 +34,7 @@ from store.heartbeats import beat
 log = logging.getLogger(__name__)
 
 BYTES_AT_ONCE = 64 * 2**20
+ROLES: tuple[RoleName, ...] = ("summariser", "reader", "classifier")  # the others answer someone who waits
 
 
 class Dispatcher:
@@ -48,8 +52,8 @@ class Dispatcher:
             Summarising(self._clerk, castings["summariser"], prompts),
         )
         self._keeper = Keeper(database_url, *(duty.step for duty in self._duties))
-        # A model's problems are told under the name of its first role.
-        self._castings = {casting.label: casting for casting in reversed(list(castings.values()))}
+        self._roles = map_reduce((castings[name] for name in ROLES), attrgetter("label"))
+        self._castings = {label: roles[0] for label, roles in self._roles.items()}
         self._addresses: Addresses = {label: casting.model.urls for label, casting in self._castings.items()}
         self._problems: dict[str, str | None] = dict.fromkeys(self._castings)
         self._tasks: dict[str, dict[asyncio.Task[None], int]] = {duty.step: {} for duty in self._duties}
@@ -134,6 +138,8 @@ class Dispatcher:
                 await self._clerk.insist(ledger.fail, work, account_of(error))
 
     def _report(self, connection: Connection) -> None:
+        """A model's problem is told once, under the name of its first role, and names the others."""
         for label, problem in self._problems.items():
-            casting = self._castings[label]
-            beat(connection, casting.name, problem and f"{casting.model.name}: {problem}")
+            first, *others = self._roles[label]
+            also = f" (also the {' and the '.join(other.name for other in others)})" if others else ""
+            beat(connection, first.name, problem and f"{first.model.name}{also}: {problem}")

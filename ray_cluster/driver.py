@@ -12,6 +12,7 @@ from ray.exceptions import RayError
 
 from ray_cluster import crews, replicas
 from ray_cluster.demand import LARGEST_BACKLOG, Bundles, demand
+from ray_cluster.dispatcher import ROLES
 from ray_cluster.nodes import Node, living_nodes
 from ray_cluster.reach import is_local_database, not_a_node, require_node
 from schemas.errors import SetupError, UnavailableError
@@ -62,7 +63,8 @@ class Driver:
         self._replicas = replicas.Replicas(settings)
         self._workers = crews.Workers(settings, self._replicas.embedder_share)
         self._pools = [self._workers.pool, *self._replicas.pools.values()]
-        self._castings = {name: self._replicas.with_key(casting) for name, casting in settings.castings().items()}
+        castings = settings.castings()
+        self._castings = {name: self._replicas.with_key(castings[name]) for name in ROLES if name in castings}
         self._callers = crews.Callers(settings, self._castings) if self._castings else None
         if self._callers:
             self._pools.append(self._callers.pool)
@@ -92,6 +94,7 @@ class Driver:
             self._demand_until = time.monotonic() + DEMAND_SECONDS
             to_write = [(model.vllm, self._to_ask()[label]) for label, model in self._replicas.models.items()]
             self._ask_for(demand(self._backlogs[PREPARE], to_write))
+        self._replicas.announce(connection)
         self._report(connection)
 
     def wait(self) -> None:

@@ -2,6 +2,7 @@
 
 import math
 import secrets
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,12 +12,15 @@ from ray_cluster.cards import EMBEDDER_SHARE, Plan, reservation, share_cards
 from ray_cluster.nodes import Node
 from ray_cluster.post import Seat, Stage
 from ray_cluster.replica import Replica
-from schemas.models import Casting
+from schemas.models import Casting, Model
 from schemas.settings import Settings
+from store.database import Connection
+from store.model_servers import announce_servers
 
 # A replica takes minutes to load, so it waits for more work and stays longer than the other actors.
 BACKLOG = 256
 IDLE_SECONDS = 900
+ANNOUNCE_SECONDS = 10
 
 
 class Replicas:
@@ -27,6 +31,7 @@ class Replicas:
         self.models = {label: model.model_copy(update=key) for label, model in settings.models_to_start().items()}
         self.pools = {label: ActorPool(Replica, settings.database_url, IDLE_SECONDS) for label in self.models}
         self._cache = settings.cache
+        self._announced, self._announced_until = dict[str, Model](), 0.0
 
     def with_key(self, casting: Casting) -> Casting:
         return replace(casting, model=self.models.get(casting.label, casting.model))
@@ -34,12 +39,20 @@ class Replicas:
     def urls(self, casting: Casting) -> list[str]:
         if casting.label not in self.pools:
             return casting.model.urls
-        return [post.pulse.url for post in self.pools[casting.label].working if post.pulse.url]
+        return self._serving(casting.label)
+
+    def announce(self, connection: Connection) -> None:
+        """Tells programs outside Ray where the servers are: at each change, and often enough to be believed."""
+        served = {
+            label: model.model_copy(update={"urls": self._serving(label)}) for label, model in self.models.items()
+        }
+        if served != self._announced or time.monotonic() > self._announced_until:
+            announce_servers(connection, served)
+            self._announced, self._announced_until = served, time.monotonic() + ANNOUNCE_SECONDS
 
     def tend(self, nodes: Sequence[Node], backlogs: Mapping[str, int]) -> None:
         for label, pool in self.pools.items():
-            serving = any(post.pulse.url for post in pool.working)
-            pool.tend(nodes, backlogs[label] >= BACKLOG or not serving, partial(self._vacancy, label))
+            pool.tend(nodes, backlogs[label] >= BACKLOG or not self._serving(label), partial(self._vacancy, label))
 
     def embedder_share(self, node: Node) -> float | None:
         """An embedder that reserves nothing takes the node's first card, so all of them must be Kvarn's."""
@@ -49,6 +62,9 @@ class Replicas:
 
     def problems(self, nodes: Sequence[Node]) -> list[str]:
         return [f"{model.name} {words}" for label, model in self.models.items() for words in self._of(label, nodes)]
+
+    def _serving(self, label: str) -> list[str]:
+        return [post.pulse.url for post in self.pools[label].working if post.pulse.url]
 
     def _of(self, label: str, nodes: Sequence[Node]) -> list[str]:
         pool, needed = self.pools[label], self.models[label].vllm.gpus

@@ -1,4 +1,4 @@
-"""The duty of having a model summarise speeches and motions."""
+"""The duty of having a model summarise speeches, motions and articles."""
 
 import asyncio
 import math
@@ -7,13 +7,15 @@ from contextlib import suppress
 from functools import partial
 
 from jobs.llm.prompt_files import Prompts
-from jobs.written.step import NotAcceptedError, WriteSummary
+from jobs.written.step import NEWS, PARLIAMENT, NotAcceptedError, WriteSummary
 from jobs.written.vocabulary import Vocabulary
 from ray_cluster.clerk import Clerk
 from ray_cluster.duty import Clients, Journals, SupersededError
 from schemas.errors import BadInputError, UnavailableError
+from schemas.kinds import Kind
 from schemas.ledger import SUMMARISE, Work
 from schemas.models import Casting
+from schemas.results import Document
 from store import written
 from store.database import Connection
 
@@ -21,14 +23,21 @@ SPARE = 2
 VOCABULARY_SECONDS = 5
 
 
+class Desk:
+    """One genre's step, and the record that is kept under its recipe."""
+
+    def __init__(self, clerk: Clerk, writer: WriteSummary) -> None:
+        self.writer, self.journals = writer, Journals(clerk, writer.casting, writer.recipe)
+        self.publish = clerk.gathering(partial(written.publish_written, casting=writer.casting, recipe=writer.recipe))
+
+
 class Summarising:
     step = SUMMARISE
 
     def __init__(self, clerk: Clerk, casting: Casting, prompts: Prompts) -> None:
-        self.casting, self._writer = casting, WriteSummary(casting, prompts)
-        self._journals, self._vocabularies = Journals(clerk, casting, self._writer.recipe), Vocabularies(clerk)
+        self.casting, self._vocabularies = casting, Vocabularies(clerk)
         self._document = clerk.gathering(written.documents_to_read)
-        self._publish = clerk.gathering(partial(written.publish_written, casting=casting, recipe=self._writer.recipe))
+        self._parliament, self._news = (Desk(clerk, WriteSummary(casting, prompts, g)) for g in (PARLIAMENT, NEWS))
 
     def at_once(self, slots: int) -> int:
         """More than there are slots, so that slots that fall free together are filled at once."""
@@ -37,31 +46,32 @@ class Summarising:
     async def do(self, work: Work, clients: Clients) -> None:
         if not (document := await self._document(work)):
             raise SupersededError
-        vocabulary = await self._vocabularies.of(document.language)
+        desk = self._news if document.kind == Kind.ARTICLE else self._parliament
+        vocabulary = await self._vocabularies.of(document)
         try:
-            summary = await self._writer.run(document, vocabulary, clients[self.casting.label], self._journals.of(work))
+            summary = await desk.writer.run(document, vocabulary, clients[self.casting.label], desk.journals.of(work))
         except NotAcceptedError:
             summary = None
         except BadInputError as error:
             raise BadInputError(f"{self.casting.model.name} wrote no summary: {error}") from error
-        await self._publish((work, summary))
+        await desk.publish((work, summary))
 
 
 class Vocabularies:
-    """The tags in use. They are loaded beside the work, and the more seldom the longer it takes."""
+    """The tags in use, those of articles apart. They load beside the work, the more seldom the longer it takes."""
 
     def __init__(self, clerk: Clerk) -> None:
-        self._clerk, self._by_language = clerk, dict[str, Vocabulary]()
+        self._clerk, self._by_language = clerk, dict[tuple[bool, str], Vocabulary]()
         self._fresh_until, self._loaded_once = 0.0, asyncio.Event()
 
-    async def of(self, language: str) -> Vocabulary:
+    async def of(self, document: Document) -> Vocabulary:
         if time.monotonic() > self._fresh_until:
             self._fresh_until = math.inf
             await self._load()
         await self._loaded_once.wait()
-        if language not in self._by_language:
-            self._by_language[language] = Vocabulary(language)
-        return self._by_language[language]
+        if (key := (document.kind == Kind.ARTICLE, document.language)) not in self._by_language:
+            self._by_language[key] = Vocabulary(document.language)
+        return self._by_language[key]
 
     async def _load(self) -> None:
         """If it fails, the old ones serve."""
@@ -74,5 +84,5 @@ class Vocabularies:
             self._loaded_once.set()
 
 
-def _in_use(connection: Connection) -> dict[str, Vocabulary]:
-    return {language: Vocabulary(language, uses) for language, uses in written.tags_in_use(connection).items()}
+def _in_use(connection: Connection) -> dict[tuple[bool, str], Vocabulary]:
+    return {key: Vocabulary(key[1], uses) for key, uses in written.tags_in_use(connection).items()}

@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from schemas.keywords import Keyword
 from schemas.kinds import Kind
 
 if TYPE_CHECKING:
@@ -130,3 +131,4 @@ class Prepared:
     summary: Summary | None
     next_step: str | None
     survey: "Survey | None" = None
+    keywords: list[Keyword] = field(default_factory=list)

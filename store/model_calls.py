@@ -11,6 +11,7 @@ from store.tallies import Tallies
 queries = named_sql("model_calls")
 
 ABOUT = {"document_id": "text", "role": "text", "model": "text"}
+MISSTEPS = ABOUT | {"kind": "text", "detail": "text"}
 CALLS = ABOUT | {
     "format": "text",
     "recipe": "text",
@@ -44,16 +45,36 @@ def record_calls(connection: Connection, calls: list[tuple[Work, Call]], casting
     return [work.id in remaining for work, _ in calls]
 
 
+def record_consultation(
+    connection: Connection,
+    calls: Sequence[Call],
+    missteps: Sequence[Misstep],
+    sources: list[str],
+    casting: Casting,
+    recipe: str,
+) -> None:
+    """Calls about several articles. No reply is kept, and a misstep only while each source stays as it is."""
+    about = (None, casting.name, casting.model.name)
+    accounts = ((*about, casting.role.format, recipe, *_cost(call), None, None, None) for call in calls)
+    copy_rows(connection, "model_calls", CALLS, accounts)
+    faults = ((*about, misstep.kind, storable(misstep.detail), sources) for misstep in missteps)
+    copy_rows(connection, "missteps", MISSTEPS | {"sources": "text[]"}, faults)
+
+
 def write_missteps(connection: Connection, missteps: Sequence[tuple[Work, Misstep]], casting: Casting) -> None:
     if missteps:
         rows = ((w.document_id, casting.name, casting.model.name, m.kind, storable(m.detail)) for w, m in missteps)
-        copy_rows(connection, "missteps", ABOUT | {"kind": "text", "detail": "text"}, rows)
+        copy_rows(connection, "missteps", MISSTEPS, rows)
 
 
 def _account(call: Call) -> tuple[object, ...]:
     """Only an accepted reply's words are kept."""
     reply = call.reply
-    cost = reply.prompt_tokens, reply.completion_tokens, reply.seconds
     if call.missteps:
-        return *cost, call.missteps[0].kind, None, None, None
-    return *cost, "accepted", call.key, storable(reply.text), reply.reasoning and storable(reply.reasoning)
+        return *_cost(call), None, None, None
+    return *_cost(call), call.key, storable(reply.text), reply.reasoning and storable(reply.reasoning)
+
+
+def _cost(call: Call) -> tuple[object, ...]:
+    outcome = call.missteps[0].kind if call.missteps else "accepted"
+    return call.reply.prompt_tokens, call.reply.completion_tokens, call.reply.seconds, outcome

@@ -8,6 +8,7 @@ from schemas.results import Prepared, Recipes, Summary
 from schemas.tenders import Survey
 from store import ledger
 from store.database import Connection, copy_rows, named_sql
+from store.keywords import write_keywords
 from store.papers import write_survey
 from store.tallies import Tallies
 from store.text_index import write_terms
@@ -78,6 +79,7 @@ def publish(connection: Connection, results: Mapping[Work, Prepared], recipes: R
         _write_passages(connection, by_id)
         write_summaries(connection, {id: prepared.summary for id, prepared in by_id.items() if prepared.summary})
         write_terms(connection, {id: prepared.terms for id, prepared in by_id.items()})
+        write_keywords(connection, {id: prepared.keywords for id, prepared in by_id.items()})
         write_vectors(connection, recipes.embedding, {id: prepared.vectors for id, prepared in by_id.items()})
         for id, survey in surveys.items():
             write_survey(connection, id, survey, ids[id])

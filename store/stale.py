@@ -23,9 +23,9 @@ class Stale:
     parameters: dict[str, object] = field(default_factory=dict)
 
 
-def summaries(recipe: str) -> Stale:
-    """Those that this recipe has not been tried on."""
-    return Stale(SUMMARISE, "summaries", {"recipe": recipe})
+def summaries(*recipes: str) -> Stale:
+    """Those that none of these recipes, one for each genre, has been tried on."""
+    return Stale(SUMMARISE, "summaries", {"recipes": list(recipes)})
 
 
 def surveys(recipe: str, pack: str | None) -> Stale:

@@ -28,11 +28,11 @@ def documents_to_read(connection: Connection, work: list[Work]) -> list[Document
     return [found.get(piece.id) for piece in work]
 
 
-def tags_in_use(connection: Connection) -> dict[str, list[tuple[str, int]]]:
-    """For each language, the commonest tags and how many documents have them."""
+def tags_in_use(connection: Connection) -> dict[tuple[bool, str], list[tuple[str, int]]]:
+    """By whether they are of articles and by language, the commonest tags and how many documents have them."""
     by_language = defaultdict(list)
-    for language, tag, uses in queries.tags_in_use(connection, most=MOST_TAGS):
-        by_language[language].append((tag, uses))
+    for of_articles, language, tag, uses in queries.tags_in_use(connection, most=MOST_TAGS):
+        by_language[of_articles, language].append((tag, uses))
     return by_language
 
 

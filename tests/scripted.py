@@ -25,6 +25,8 @@ def truthful(request, **changes):
     """Says the document's last sentence again."""
     if not (sentences := sentences_in(request)):
         return {"summary": material(request).split("\n\n")[-1]} | changes
+    if material(request).startswith("Keyword: "):
+        return {"explanation": sentences[-1], "sentences": [len(sentences)]} | changes
     argument = {"kind": "claim", "text": sentences[-1], "sentences": [len(sentences)]}
     return {"summary": sentences[-1], "arguments": [argument], "tags": ["trafik"]} | changes
 

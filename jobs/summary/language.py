@@ -47,11 +47,16 @@ class Language:
         self._parties: dict[str, str] = lists.get("parties", {})
         code = self._grammar.get("dictionary")
         self._lemmas: Mapping[str, str] = LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary(code) if code else {}
+        self.has_dictionary = bool(code)
         self.word = lru_cache(REMEMBERED_WORDS)(self._read_word)
         self._takes = lru_cache(REMEMBERED_WORDS)(self._inflects_as)
 
     def pattern(self, name: str) -> re.Pattern[str]:
         return self._patterns.get(name, NEVER)
+
+    def entry(self, written: str) -> str | None:
+        """The dictionary's base form for exactly this spelling. Names stand there with their capital."""
+        return self._lemmas.get(written)
 
     def is_broad(self, lemma: str) -> bool:
         return self._listed.get(lemma.lower()) == "broad"

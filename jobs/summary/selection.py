@@ -52,7 +52,7 @@ def select(ranked: list[Ranked], text: str) -> list[Span]:
             break
         chosen += best.parts
         room -= best.length
-    return sorted(_bounded(part.sentence.span, text) for part in chosen)
+    return sorted(bounded(part.sentence.span, text) for part in chosen)
 
 
 def _runs(ranked: list[Ranked]) -> Iterator[Run]:
@@ -85,7 +85,7 @@ def _adds_to(chosen: list[Ranked], run: Run) -> bool:
     )
 
 
-def _bounded(span: Span, text: str) -> Span:
+def bounded(span: Span, text: str) -> Span:
     """Text with no full stops is one endless sentence, of which the opening words must do."""
     if span.end - span.start <= MOST_ROOM:
         return span

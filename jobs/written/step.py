@@ -4,19 +4,19 @@ import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from more_itertools import chunked, constrained_batches
 
 from jobs import numbers
-from jobs.grounding import Source
+from jobs.grounding import Source, language_name, pointer_missteps
 from jobs.llm.checked import Interview, Journal, Question
 from jobs.llm.client import ModelClient, TooLongError
 from jobs.llm.prompt_files import Prompts
 from jobs.written.forms import MOST_TAGS, OVERVIEW, READING, Overview, Reading
 from jobs.written.parts import Part, split_into_parts
 from jobs.written.vocabulary import Vocabulary
-from schemas.calls import Misstep, MisstepKind
+from schemas.calls import Misstep
 from schemas.errors import KvarnError
 from schemas.ledger import SUMMARISE
 from schemas.models import Casting
@@ -26,8 +26,17 @@ T = TypeVar("T")
 
 VERSION = 1
 PARTS_AT_ONCE = 8
-LANGUAGES = {"sv": "Swedish", "en": "English", "ja": "Japanese", "ru": "Russian", "de": "German", "fi": "Finnish"}
-PROMPTS = ("summarise", "combine", "tags", "rewrite", "json", "yaml")
+SHARED_PROMPTS = ("tags", "rewrite", "json", "yaml")
+
+
+class Genre(NamedTuple):
+    """The prompts for one sort of document. Each genre has a recipe of its own."""
+
+    summarise: str
+    combine: str
+
+
+PARLIAMENT, NEWS = Genre("summarise", "combine"), Genre("summarise_article", "combine_article")
 
 
 class NotAcceptedError(KvarnError):
@@ -37,16 +46,15 @@ class NotAcceptedError(KvarnError):
 class WriteSummary:
     name = SUMMARISE
 
-    def __init__(self, casting: Casting, prompts: Prompts) -> None:
-        self.casting, self.prompts = casting, prompts
-        used = [prompts.texts[name] for name in PROMPTS]
+    def __init__(self, casting: Casting, prompts: Prompts, genre: Genre = PARLIAMENT) -> None:
+        self.casting, self.prompts, self.genre = casting, prompts, genre
+        used = [prompts.texts[name] for name in (*genre, *SHARED_PROMPTS)]
         role = casting.role.model_dump(exclude={"model"})
         self.recipe = fingerprint(self.name, VERSION, casting.model.name, role, used, READING.schema, numbers.RECIPE)
 
     async def run(self, document: Document, vocabulary: Vocabulary, client: ModelClient, journal: Journal) -> Summary:
-        writing = Writing(
-            document, vocabulary, self.prompts, Interview(client, self.casting, self.prompts, self.recipe, journal)
-        )
+        interview = Interview(client, self.casting, self.prompts, self.recipe, journal)
+        writing = Writing(document, vocabulary, self.prompts, interview, self.genre)
         characters = self.casting.role.part_characters
         groups = await _together(map(writing.read, split_into_parts(document.text, characters)))
         readings = [reading for group in groups for reading in group]
@@ -64,18 +72,20 @@ class WriteSummary:
 class Writing:
     """The work on one document. Whatever part a reply is about, it is checked against the whole."""
 
-    def __init__(self, document: Document, vocabulary: Vocabulary, prompts: Prompts, interview: Interview) -> None:
-        self._vocabulary, self._prompts, self._interview = vocabulary, prompts, interview
+    def __init__(
+        self, document: Document, vocabulary: Vocabulary, prompts: Prompts, interview: Interview, genre: Genre
+    ) -> None:
+        self._vocabulary, self._prompts, self._interview, self._genre = vocabulary, prompts, interview, genre
         self._heading = _heading(document)
         self._source = Source(f"{document.text}\n\n{self._heading}", document.language)
-        self._language = LANGUAGES.get(document.language, "the document's language")
+        self._language = language_name(document.language)
 
     async def read(self, part: Part) -> list[tuple[Part, Reading]]:
         """A part that the model's window cannot hold is read in halves."""
         material = part.numbered()
         tags = self._vocabulary.suggestions(material)
         question = Question(
-            instructions=self._prompts.fill("summarise", language=self._language),
+            instructions=self._prompts.fill(self._genre.summarise, language=self._language),
             material=f"{self._heading}\n\n{material}",
             form=READING,
             check=partial(self._check_reading, part),
@@ -97,7 +107,7 @@ class Writing:
     async def _combine_group(self, summaries: Sequence[str]) -> str:
         if len(summaries) == 1:
             return summaries[0]
-        instructions = self._prompts.fill("combine", language=self._language)
+        instructions = self._prompts.fill(self._genre.combine, language=self._language)
         question = Question(instructions, "\n\n".join((self._heading, *summaries)), OVERVIEW, self._check_overview)
         try:
             return _accepted(await self._interview.ask(question)).summary
@@ -118,18 +128,8 @@ class Writing:
         for text in (*(point.text for point in reading.arguments), *reading.tags):
             missteps += self._source.missteps_in(text)
         for point in reading.arguments:
-            missteps += _pointer_missteps(point.sentences, len(part.sentences))
+            missteps += pointer_missteps("An argument", point.sentences, len(part.sentences))
         return list(dict.fromkeys(missteps))
-
-
-def _pointer_missteps(pointers: Sequence[int], sentences: int) -> Iterator[Misstep]:
-    if not pointers:
-        yield Misstep(MisstepKind.INVENTED_POINTER, "An argument names no sentence.")
-    for number in pointers:
-        if not 1 <= number <= sentences:
-            yield Misstep(
-                MisstepKind.INVENTED_POINTER, f"There is no sentence {number}: they go from 1 to {sentences}."
-            )
 
 
 def _heading(document: Document) -> str:

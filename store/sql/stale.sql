@@ -1,6 +1,6 @@
--- name: summaries(recipe, after, most)
+-- name: summaries(recipes, after, most)
 SELECT document_id, revision, size FROM tried_recipes
-WHERE accepted IS DISTINCT FROM :recipe AND refused IS DISTINCT FROM :recipe AND document_id > :after
+WHERE NOT ARRAY[accepted, refused] && :recipes::text[] AND document_id > :after
 ORDER BY document_id LIMIT :most;
 
 -- name: surveys(recipe, pack, size, after, most)

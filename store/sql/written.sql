@@ -3,9 +3,9 @@ SELECT id, document_id, kind, title, text, language, speakers, parties
 FROM work JOIN texts USING (document_id, revision) WHERE id = ANY(:ids::bigint[]);
 
 -- name: tags_in_use(most)
-SELECT language, tag, count(*)
+SELECT kind = 'article', language, tag, count(*)
 FROM api.summaries JOIN texts USING (document_id), unnest(tags) AS tag
-GROUP BY 1, 2 ORDER BY 3 DESC, 2 LIMIT :most;
+GROUP BY 1, 2, 3 ORDER BY 4 DESC, 3 LIMIT :most;
 
 -- name: make_way(ids)!
 WITH replaced AS (DELETE FROM summaries WHERE document_id = ANY(:ids::text[]) AND method <> 'builtin')

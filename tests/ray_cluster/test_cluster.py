@@ -14,6 +14,7 @@ from zipfile import ZipFile
 import psutil
 import pytest
 
+from answers.explain import explain
 from ops.waiting import service_problems
 from ray_cluster.vllm_launch import VERSION
 from schemas.settings import Settings
@@ -166,6 +167,9 @@ def test_vllm_is_installed_started_restarted_and_never_orphaned(cluster, databas
             (folder / "loading").unlink()
             summarise_one_more()
             eventually(lambda: not says(database, "vllm:"))
+            publish([{"kind": "article", "source_id": "1", "language": "sv", "text": "Det snöar i Kiruna."}])
+            outside_ray = Settings(models=json.loads(models))
+            eventually(lambda: explain(database, outside_ray, "Kiruna").method == MODEL)
 
             before = starts()
             cluster.titled("ray::Replica")[0].kill()

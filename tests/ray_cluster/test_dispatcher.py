@@ -14,7 +14,7 @@ import yaml
 from aiohttp import web
 
 from jobs.llm.prompt_files import Prompts
-from jobs.written.step import WriteSummary
+from jobs.written.step import NEWS, WriteSummary
 from schemas.ledger import SUMMARISE, Counts
 from schemas.models import Casting, Model, Role
 from store import ledger, stale
@@ -77,6 +77,19 @@ def methods(database):
 
 def problem(database):
     return ((beat := heartbeats(database).get("summariser")) and beat.problem) or ""
+
+
+def test_article_is_summarised_under_a_prompt_recipe_and_tags_of_its_own(database, summarise):
+    teaser = speech("a", "Banan kostar 3,5 miljarder kronor.", kind="article", title="Dyr järnväg")
+    server = summarise(events=[speech(text=TEXT), teaser])
+    assert methods(database) == [MODEL, MODEL]
+    prompts = {material(request).split()[1]: request["messages"][0]["content"] for request in server.requests}
+    assert ("news articles" in prompts["article"], "news articles" in prompts["speech"]) == (True, False)
+    step = step_for(server)
+    assert count_stale(database, stale.summaries(step.recipe)) == 1
+    assert not count_stale(
+        database, stale.summaries(step.recipe, WriteSummary(step.casting, step.prompts, NEWS).recipe)
+    )
 
 
 def first_then(*faults):
@@ -241,6 +254,7 @@ def test_work_waits_for_a_server_that_is_down_and_says_why(database, publish, di
     server = ScriptedServer(latency=0.5)
     with dispatching(server):
         eventually(lambda: f"{server.url} is unreachable" in problem(database))
+        assert problem(database).startswith(f"{MODEL} (also the reader and the classifier): ")
         assert methods(database) == ["builtin"] * 20
         assert column(database, "SELECT DISTINCT attempts FROM work") == [0]
         server.start()

@@ -1,0 +1,26 @@
+"""The way to a role's model for someone who waits for the answer, outside Ray."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from jobs.llm.client import ModelClient
+from jobs.llm.protocol import new_session
+from jobs.llm.servers import DEFAULT_SLOTS
+from schemas.errors import UnavailableError
+from schemas.models import Casting
+from store.database import Connection
+from store.model_servers import with_servers
+
+
+@asynccontextmanager
+async def reach(connection: Connection, casting: Casting, seconds: float) -> AsyncIterator[ModelClient]:
+    """Also a vLLM that Kvarn has started. Raises `UnavailableError` if the whole block takes longer than this."""
+    model, seconds = with_servers(connection, casting), min(seconds, casting.model.timeout)
+    try:
+        async with new_session() as session, asyncio.timeout(seconds):
+            client = ModelClient(session, model)
+            client.fleet.replace(dict.fromkeys(model.urls, model.slots or DEFAULT_SLOTS))
+            yield client
+    except TimeoutError:
+        raise UnavailableError(f"it gave no reply within {seconds:g} s") from None
