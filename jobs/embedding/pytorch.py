@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import threading
 from pathlib import Path
 from pickle import UnpicklingError
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 
 GPU_BATCH_NUMBERS = 2**24  # tokens times the model's width: some hundred megabytes of activations
 GPU_PAD_TO = 32
+GPU_SWITCH_SECONDS = 1e-4  # each of a batch's hundreds of launches gives up the GIL, and waits this long for it
 
 
 def has_gpu() -> bool:
@@ -34,7 +36,7 @@ def has_gpu() -> bool:
 
 def on_processor(model: Model[Layout], cpus: int) -> tuple[Lanes, str]:
     torch.set_num_threads(cpus)
-    return Lanes(Network(model, "cpu", torch.float32), model.layout.pooling_mode, cpus=1), "torch, cpu, float32"
+    return Lanes(Network(model, torch.float32), model.layout.pooling_mode, cpus=1), "torch, cpu, float32"
 
 
 def on_gpu(model: Model[Layout], cache: Path, cpus: int, device: str = "cuda") -> tuple[Lanes, str]:
@@ -43,17 +45,25 @@ def on_gpu(model: Model[Layout], cache: Path, cpus: int, device: str = "cuda") -
     Launching a small model's kernels takes Python some milliseconds, however little they compute. So lengths are few
     and batches are large.
     """
+    sys.setswitchinterval(GPU_SWITCH_SECONDS)
+    torch.backends.cuda.enable_cudnn_sdp(False)  # cuDNN plans its attention anew for each number of rows
     shapes = Shapes(GPU_BATCH_NUMBERS // model.layout.hidden_size, GPU_PAD_TO, any_rows=True)
     reference = _reference(model, cache, cpus)
     halves = [] if model.choice.precision == "float" else [torch.float16, torch.bfloat16]
     for kind in (*halves, torch.float32):
-        network = Network(model, device, kind)
+        network = Network(model, kind)
         lanes = Lanes(network, model.layout.pooling_mode, 1, shapes)
-        cosines = (lanes.embed(model.probe) * reference).sum(1)
-        if cosines.mean() >= MEAN_COSINE and cosines.min() >= LOWEST_COSINE:
-            network.is_proven = device != "cpu"
-            return lanes, f"torch, {device}, {str(kind).removeprefix('torch.')}"
-        network.release()
+        try:
+            network.move_to(device)
+            cosines = (lanes.embed(model.probe) * reference).sum(1)
+            if cosines.mean() >= MEAN_COSINE and cosines.min() >= LOWEST_COSINE:
+                network.is_proven = device != "cpu"
+                return lanes, f"torch, {device}, {str(kind).removeprefix('torch.')}"
+        except torch.OutOfMemoryError:
+            raise SetupError(f"{model.choice.label} does not fit the GPU. Free some, or take a smaller one.") from None
+        finally:
+            if not network.is_proven:
+                network.move_to("cpu")
     raise unusable(model.choice, "This GPU does not compute it as the processor does")
 
 
@@ -70,16 +80,12 @@ def _reference(model: Model[Layout], cache: Path, cpus: int) -> Floats:
 class Network:
     """Gives a vector for each passage of a batch. One thread launches kernels while another waits for its result."""
 
-    def __init__(self, model: Model[Layout], device: str, kind: torch.dtype) -> None:
-        self._layout, self._device, self._launching = model.layout, device, threading.Lock()
+    def __init__(self, model: Model[Layout], kind: torch.dtype) -> None:
+        self._layout, self._device, self._launching = model.layout, "cpu", threading.Lock()
         self.is_proven = False
         with readable(model.choice, safetensors.SafetensorError, UnpicklingError):
-            encoder = _encoder(model.folder, kind)
-            dense = torch.nn.Sequential(*(_dense(model.folder, layer) for layer in model.layout.dense))
-        try:
-            self._encoder, self._dense = encoder.to(device), dense.to(device)
-        except torch.OutOfMemoryError:
-            raise SetupError(f"{model.choice.label} does not fit the GPU. Free some, or take a smaller one.") from None
+            self._encoder = _encoder(model.folder, kind)
+            self._dense = torch.nn.Sequential(*(_dense(model.folder, layer) for layer in model.layout.dense))
 
     def __call__(self, batch: Batch) -> Floats:
         """A batch that the card has no room for is halved."""
@@ -88,18 +94,22 @@ class Network:
                 vectors = self._launch(batch)
             return np.asarray(vectors.cpu().numpy(), np.float32)
         except torch.OutOfMemoryError:
-            if len(batch.ids) == 1:
-                raise UnavailableError("The GPU has no memory left for embedding. Free some.") from None
+            pass  # out of this clause, no traceback holds the batch's tensors
         except RuntimeError:
             if self.is_proven:  # a fault in CUDA spoils the process for good, and every document would get the blame
                 log.exception("The GPU has failed, so the worker exits and Ray starts another.")
                 os._exit(1)
             raise
+        if len(batch.ids) == 1:
+            raise UnavailableError("The GPU has no memory left for embedding. Free some.")
         halves = (np.array_split(array, 2) for array in (batch.ids, batch.mask, batch.pooling))
         return np.concatenate([self(Batch(*half)) for half in zip(*halves, strict=True)])
 
-    def release(self) -> None:
-        del self._encoder, self._dense
+    def move_to(self, device: str) -> None:
+        """The memory that it leaves on a card goes back to other programs."""
+        with self._launching:
+            self._encoder, self._dense, self._device = self._encoder.to(device), self._dense.to(device), device
+        torch.cuda.empty_cache()
 
     def _launch(self, batch: Batch) -> torch.Tensor:
         """Padding past the model's last position is dropped."""
