@@ -81,9 +81,12 @@ class Round:
         if stored := store.newest_day(self._connection, kind, SOURCE, earliest_day(current_year())):
             return min(stored, today())
         for year in (current_year(), current_year() - 1):
-            if days := [listing.day for listing in self._lists.back_to(date.max, kind, year) if listing.day <= today()]:
+            if days := self._newest_days(kind, year):
                 return max(days)
         return today()
+
+    def _newest_days(self, kind: Kind, year: int) -> set[date]:
+        return {listing.day for listing in self._lists.back_to(date.max, kind, year) if listing.day <= today()}
 
     def _fetch_owed(self, is_wanted: Callable[[], bool]) -> None:
         left, batches = store.due(self._connection, BATCH_SIZE)
@@ -108,7 +111,8 @@ class Round:
             store.postpone(self._connection, owed.document_id, str(error))
             self._failures_in_a_row += isinstance(error, UnavailableError)
             if self._failures_in_a_row == MAX_FAILURES_IN_A_ROW:
-                raise
+                self._newest_days(Kind.SPEECH, current_year())  # ends the round, unless only these documents fail
+                self._failures_in_a_row = 0
             return False
         self._failures_in_a_row = 0
         event.updated_at = event.updated_at and event.updated_at + AHEAD_OF_ARCHIVES
@@ -133,10 +137,10 @@ class Round:
 
 def _horizon(position: Position) -> date:
     """The first round of a day looks further back for corrections, and the first of a week further still."""
-    if position.listed_on in (None, today()):
+    if not position.listed_on or position.listed_on == today():
         return position.reached
     monday = today() - timedelta(days=today().weekday())
-    return position.reached - (WEEKLY_REACH if position.listed_on and position.listed_on < monday else DAILY_REACH)
+    return position.reached - (WEEKLY_REACH if position.listed_on < monday else DAILY_REACH)
 
 
 def _version(listing: Listing) -> tuple[float, str]:
