@@ -12,7 +12,7 @@ from streams.feeds.parsing.decoding import decoded
 from streams.feeds.parsing.entries import MAX_LABEL
 from streams.feeds.parsing.mending import FORBIDDEN
 from streams.feeds.parsing.texts import line
-from streams.feeds.parsing.xml_tree import find_root, read_tree
+from streams.feeds.parsing.xml_tree import attributes, find_root, read_tree
 
 SUBFOLDER = " / "
 FEED_SCHEME = re.compile(r"\Afeed:(?=https?:)|\Afeed(?=://)", re.IGNORECASE)
@@ -53,7 +53,7 @@ def write_opml(subscriptions: Iterable[Subscription]) -> bytes:
 
 def _subscriptions(parent: etree._Element, folder: str | None) -> Iterator[Subscription]:
     for outline in parent:
-        given = {key.lower(): value.strip() for key, value in outline.items()}
+        given = attributes(outline, "title", "text", "xmlurl")
         title = line(given.get("title") or given.get("text", ""))[:MAX_LABEL]
         if url := given.get("xmlurl"):
             address = FEED_SCHEME.sub(lambda scheme: "" if ":" in scheme[0] else "http", url)
@@ -62,5 +62,5 @@ def _subscriptions(parent: etree._Element, folder: str | None) -> Iterator[Subsc
         yield from _subscriptions(outline, inner or None)
 
 
-def _outline(parent: etree._Element, **attributes: str) -> etree._Element:
-    return etree.SubElement(parent, "outline", {key: FORBIDDEN.sub("", value) for key, value in attributes.items()})
+def _outline(parent: etree._Element, **values: str) -> etree._Element:
+    return etree.SubElement(parent, "outline", {key: FORBIDDEN.sub("", value) for key, value in values.items()})

@@ -29,7 +29,7 @@ class Body(NamedTuple):
 
 
 def plain_body(text: str) -> Body | None:
-    return Body(words) if (words := text.strip(BLANK)) else None
+    return Body(words) if (words := _unless_blank(text)) else None
 
 
 def html_body(markup: str) -> Body | None:
@@ -53,7 +53,7 @@ def line(text: str) -> str:
 
 
 def literal_line(text: str) -> str:
-    return " ".join(text.split()).strip(BLANK)
+    return _unless_blank(" ".join(text.split()))
 
 
 def unescaped(text: str) -> str:
@@ -66,4 +66,8 @@ def _character(reference: re.Match[str]) -> str:
 
 
 def _words(markup: str) -> str:
-    return unescaped(TAG.sub("", UNSEEN.sub("", markup))).strip(BLANK)
+    return _unless_blank(unescaped(TAG.sub("", UNSEEN.sub("", markup))))
+
+
+def _unless_blank(text: str) -> str:
+    return text.strip() if text.lstrip(BLANK) else ""

@@ -15,7 +15,7 @@ from streams.feeds.parsing.entries import Channel, Entry, labels
 from streams.feeds.parsing.links import absolute, article_address
 from streams.feeds.parsing.mending import ENTRY_TAGS, VOID
 from streams.feeds.parsing.texts import Body, guessed_body, html_body, line, literal_line, plain_body
-from streams.feeds.parsing.xml_tree import read_tree
+from streams.feeds.parsing.xml_tree import attributes, local, read_tree
 
 XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 # By namespace, or by the prefix itself where it is undeclared. The core vocabularies go without one.
@@ -36,6 +36,7 @@ CONTENT = ("content:encoded", "content", "yandex:full-text", "full-text", "fullt
 SUMMARY = ("description", "summary", "dc:description")
 MEDIA_TEXT = ("media:description", "itunes:summary")
 PLAIN = ("text", "plain", "text/plain")
+KEPT_ATTRIBUTES = ("href", "src", "alt", "title", "class")
 NAME_AFTER_MAIL = re.compile(r"\A[^\s@]++@\S++ \((.+)\)\Z")
 PICTURE = re.compile(r"""<img\s[^<>]{0,500}?src=["']([^"'<>]+)""", re.IGNORECASE)
 
@@ -94,8 +95,7 @@ def read_channel(text: str, start: int, url: str | None) -> Channel:
 
 
 def _entry(item: Fields, feed_authors: list[str]) -> Entry:
-    about = next((value for key, value in item.element.items() if key.endswith(("}about", ":about"))), "")
-    guid = item.text("guid", "id") or about.strip()
+    guid = item.text("guid", "id") or attributes(item.element, "about").get("about", "")
     is_permalink = all(element.get("isPermaLink", "").lower() != "false" for element in item.all("guid"))
     link = article_address(item.text("feedburner:origlink")) or item.link("alternate")
     content, summary = item.body(*CONTENT), item.body(*SUMMARY)
@@ -145,13 +145,13 @@ def _source(element: Element) -> str:
 
 
 def _inner_html(element: Element) -> str:
-    """lxml's own serialiser would copy in the feed's namespaces and prefixes."""
+    """lxml's own serialiser would copy in the feed's namespaces and prefixes. A nested entry is its own."""
     pieces = [escape(element.text or "", quote=False)]
     for child in element:
-        tag = _local(child.tag)
-        attributes = "".join(f' {_local(key)}="{escape(value)}"' for key, value in child.items())
-        end = "" if tag in VOID else f"</{tag}>"
-        pieces += f"<{tag}{attributes}>", _inner_html(child), end, escape(child.tail or "", quote=False)
+        if (tag := local(child.tag)) not in ENTRY_TAGS:
+            kept = "".join(f' {key}="{escape(value)}"' for key, value in attributes(child, *KEPT_ATTRIBUTES).items())
+            pieces += f"<{tag}{kept}>", _inner_html(child), "" if tag in VOID else f"</{tag}>"
+        pieces.append(escape(child.tail or "", quote=False))
     return "".join(pieces)
 
 
@@ -163,8 +163,4 @@ def _rebased(element: Element, base: str | None) -> str | None:
 def _name(tag: str, prefix: str | None) -> str:
     namespace = tag[1:].rpartition("}")[0].rstrip("/#") if tag[0] == "{" else tag.rpartition(":")[0]
     prefix = PREFIXES.get(namespace, prefix if tag[0] == "{" else namespace)
-    return f"{prefix}:{_local(tag)}" if prefix else _local(tag)
-
-
-def _local(tag: str) -> str:
-    return tag.rpartition("}")[2].rpartition(":")[2].lower()
+    return f"{prefix}:{local(tag)}" if prefix else local(tag)

@@ -11,7 +11,7 @@ from streams.feeds.parsing.mending import mended
 
 PAGE = "html"
 FEED_ROOTS = ("rss", "rdf", "feed", "channel")
-MAX_PROLOG, MAX_TAGS = 2**16, 1_000_000
+MAX_PROLOG, MAX_TAGS, MAX_NAMESPACE = 2**16, 1_000_000, 300
 START_TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(?:[\w.-]++:)?([A-Za-z][\w.-]*+)", re.DOTALL)
 ENTITY = re.compile(r"<!ENTITY\s++(?!%)(\S++)")
 
@@ -37,10 +37,23 @@ def read_tree(text: str, start: int) -> tuple[etree._Element, bool]:
     if text.count("<") > MAX_TAGS:
         raise BadInputError(f"is over the limit of {MAX_TAGS:,} tags: ask for a feed with fewer entries")
     try:
-        return _parse(text[start:], lenient=False), False
+        root, cut_off = _parse(text[start:], lenient=False), False
     except etree.XMLSyntaxError:
         whole, cut_off = mended(text[start:])
-        return _parse(whole, lenient=True), cut_off
+        root = _parse(whole, lenient=True)
+    if any(len(name) > MAX_NAMESPACE for _, (_, name) in etree.iterwalk(root, events=("start-ns",))):
+        raise BadInputError(f"has a namespace of over {MAX_NAMESPACE} characters, which every tag would repeat")
+    return root, cut_off
+
+
+def attributes(element: etree._Element, *names: str) -> dict[str, str]:
+    """Those named, whatever their prefix and letter case. lxml's `items` takes quadratic time."""
+    keys = {local(str(key)): str(key) for key in element.attrib}
+    return {name: element.get(keys[name], "").strip() for name in names if name in keys}
+
+
+def local(name: str) -> str:
+    return name.rpartition("}")[2].rpartition(":")[2].lower()
 
 
 def _parse(text: str, lenient: bool) -> etree._Element:

@@ -67,8 +67,9 @@ def test_feed_without_entries_is_sound(poll, rss):
         (BOMB.replace('"ha"', 'SYSTEM "notes.txt"'), "entities"),
         ("<rss>" + "<a>" * 300 + "</a>" * 300 + "</rss>", "256 levels"),
         ("<rss>" + "<a/>" * MAX_TAGS, "tags"),
+        (f'<rss xmlns="{"a" * 301}"/>', "namespace"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_what_is_no_feed_is_refused_by_name(poll, raw, cause):
     with pytest.raises(BadInputError, match=cause):
