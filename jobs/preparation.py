@@ -16,6 +16,7 @@ from jobs.embedding.batching import Floats, unit
 from jobs.embedding.embedder import Embedder
 from jobs.keywords.choice import find_keywords
 from jobs.sentences import find_sentences
+from jobs.stories.sketching import Sketcher
 from jobs.summary import summarise
 from jobs.summary.news import summarise_article
 from jobs.summary.report import find_report
@@ -28,6 +29,7 @@ from schemas.ledger import EXTRACT, PREPARE, SUMMARISE
 from schemas.papers import Paper
 from schemas.results import Document, Prepared, Recipes, Span, Summary
 from schemas.settings import Settings
+from schemas.stories import Sketch
 from schemas.tenders import Survey
 
 if TYPE_CHECKING:
@@ -59,6 +61,7 @@ class Draft:
     sentences: list[Span]
     pieces: list[Piece]
     paper: Paper | None = None
+    title: Piece | None = None
 
 
 class Prepare:
@@ -69,6 +72,7 @@ class Prepare:
         self.recipes = Recipes(cleaning.RECIPE, passages.RECIPE, terms.RECIPE, embedder.recipe)
         self._model_steps = MODEL_STEPS if self.settings.castings() else {}
         self._sandbox = reading.Sandbox()
+        self._sketcher = Sketcher(self._embed_texts, embedder.recipe)
 
     def run(
         self, originals: Sequence[bytes], stored_vectors: StoredVectors, local_copy: LocalCopy
@@ -98,7 +102,14 @@ class Prepare:
         document = cleaning.clean(event)
         sentences = find_sentences(text := document.text)
         pieces = [_piece(text, passage) for passage in passages.split(text, sentences, self.embedder.tokenizer)]
-        return Draft(event, document, sentences, pieces)
+        return Draft(event, document, sentences, pieces, title=self._title(document))
+
+    def _title(self, document: Document) -> Piece | None:
+        """An article's title is embedded too, since it carries a teaser across languages."""
+        if document.kind is not Kind.ARTICLE or not (title := document.title):
+            return None
+        parts = passages.split(title, [Span(0, len(title))], self.embedder.tokenizer)
+        return _piece(title, parts[0]) if parts and parts[0].token_ids else None
 
     def _read(self, event: Event, local_copy: LocalCopy) -> Paper:
         if event.file:
@@ -115,7 +126,8 @@ class Prepare:
 
     def _embed(self, drafts: Sequence[Draft], stored_vectors: StoredVectors) -> tuple[Vectors, set[bytes]]:
         """The model reads only the passages that it has not read before, whose digests are also returned."""
-        tokens = {piece.digest: piece.passage.token_ids for draft in drafts for piece in draft.pieces}
+        pieces = (piece for draft in drafts for piece in (*draft.pieces, draft.title) if piece)
+        tokens = {piece.digest: piece.passage.token_ids for piece in pieces}
         vectors = stored_vectors(tokens)
         unread = [digest for digest in tokens if digest not in vectors]
         vectors.update(zip(unread, self.embedder.embed([tokens[d] for d in unread]).astype(np.float16), strict=True))
@@ -136,7 +148,13 @@ class Prepare:
             keywords=keywords,
             next_step=self._model_steps.get(document.kind),
             survey=self._survey(draft, draft.paper, vectors) if draft.paper else None,
+            sketch=self._sketch(draft, vectors) if document.kind is Kind.ARTICLE else None,
+            title_vector=(draft.title.digest, vectors[draft.title.digest]) if draft.title else None,
         )
+
+    def _sketch(self, draft: Draft, vectors: Vectors) -> Sketch:
+        title = vectors[draft.title.digest] if draft.title else None
+        return self._sketcher.sketch(draft.document, title, [(p.passage.span, vectors[p.digest]) for p in draft.pieces])
 
     def _survey(self, draft: Draft, paper: Paper, vectors: Vectors) -> Survey:
         parts = defaultdict(list)

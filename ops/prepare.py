@@ -4,13 +4,15 @@ from jobs.embedding.download import describe_model
 from jobs.embedding.served import inspect_served
 from jobs.llm.inspection import inspect_servers
 from jobs.llm.prompt_files import Prompts
+from jobs.stories import sketching
 from ops.cli.output import say
+from schemas.ledger import NO_RUN
 from schemas.settings import Settings
 from store.database import connect
 from store.files import drop_unclaimed_files
 from store.reader import provide_reader
 from store.schema import migrate
-from store.stale import cancel_model_work
+from store.stale import cancel_model_work, queue_stale, sketches
 from store.vectors import active_embedding, use_embedding
 from streams.kafka import Broker
 
@@ -34,3 +36,5 @@ def prepare(settings: Settings) -> None:
         drop_unclaimed_files(connection)
         if not models and (cancelled := cancel_model_work(connection)):
             say(f"No model is set, so {cancelled:,} documents keep their built-in results. See `kvarn reprocess`.")
+        if queued := queue_stale(connection, sketches(sketching.recipe(embedding)), NO_RUN):
+            say(f"{queued:,} stored articles are getting their stories. `kvarn wait` returns when they have them.")

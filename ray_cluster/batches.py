@@ -8,13 +8,17 @@ from tempfile import NamedTemporaryFile
 
 from jobs.preparation import Prepare
 from jobs.references import fetch
+from jobs.stories.clues import clues
+from jobs.stories.likeness import Judge
+from jobs.stories.placing import COMPARED, Placer
 from jobs.tenders.amendments import identify
 from schemas.errors import BadInputError, UnavailableError
 from schemas.events import FileReference
 from schemas.ledger import Work
 from schemas.packs import IN_THE_STORE
+from schemas.stories import Article
 from schemas.tenders import Survey, Wording
-from store import files, ledger, papers
+from store import files, ledger, papers, stories
 from store.database import Connection
 from store.heartbeats import beat
 from store.results import publish
@@ -35,7 +39,19 @@ def prepare_batch(connection: Connection, step: Prepare, batch: Sequence[Work]) 
             beat(connection, "files", str(outcome))
         else:
             results[work] = outcome
-    publish(connection, results, step.recipes, _clause_ids)
+    publish(connection, results, step.recipes, _clause_ids, place_articles)
+
+
+def place_articles(connection: Connection, articles: Sequence[Article]) -> None:
+    """Within the transaction that publishes them. What needs no other worker's articles is done before the turn."""
+    samples = (partial(sample, connection, articles) for sample in (stories.in_language, stories.in_outlet))
+    judge = Judge(articles, *samples)
+    stories.write_sketches(connection, {a: clues(a.sketch, judge.weights(a.sketch)) for a in articles})
+    stories.take_turn(connection)
+    leads = stories.leads(connection, articles)
+    near = {story for found in (articles, *leads.values()) for one in found if (story := one.story)}
+    known = stories.latest_articles(connection, near, articles[0].sketch.recipe, COMPARED)
+    stories.write_placement(connection, articles, Placer(known, judge.likeness).place(articles, leads))
 
 
 @contextmanager

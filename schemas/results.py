@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from schemas.keywords import Keyword
 from schemas.kinds import Kind
+from schemas.stories import Sketch
 
 if TYPE_CHECKING:
     import numpy as np
@@ -132,3 +133,5 @@ class Prepared:
     next_step: str | None
     survey: "Survey | None" = None
     keywords: list[Keyword] = field(default_factory=list)
+    sketch: Sketch | None = None
+    title_vector: "tuple[bytes, Vector] | None" = None

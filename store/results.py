@@ -1,12 +1,13 @@
 """Publishes prepared documents: results, ledger and outbox in one transaction."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, astuple
 
 from schemas.ledger import NewWork, Work
 from schemas.results import Prepared, Recipes, Summary
+from schemas.stories import Article
 from schemas.tenders import Survey
-from store import ledger
+from store import ledger, stories
 from store.database import Connection, copy_rows, named_sql
 from store.keywords import write_keywords
 from store.papers import write_survey
@@ -18,6 +19,8 @@ queries = named_sql("results")
 
 # Names a tender file's clauses while those of its earlier revision are still there.
 ClauseIds = Callable[[Connection, str, Survey], list[str]]
+# Gives articles their stories. Other workers then wait until the transaction ends, so it comes last.
+Place = Callable[[Connection, Sequence[Article]], None]
 
 TEXTS = {
     "document_id": "text",
@@ -65,7 +68,9 @@ SUMMARIES = {
 }
 
 
-def publish(connection: Connection, results: Mapping[Work, Prepared], recipes: Recipes, clause_ids: ClauseIds) -> None:
+def publish(
+    connection: Connection, results: Mapping[Work, Prepared], recipes: Recipes, clause_ids: ClauseIds, place: Place
+) -> None:
     """Work whose lease was lost, or that was superseded, writes nothing. An event is done when no step follows."""
     tallies = Tallies()
     with connection.transaction():
@@ -74,6 +79,7 @@ def publish(connection: Connection, results: Mapping[Work, Prepared], recipes: R
         by_id = {work.document_id: prepared for work, prepared in held.items()}
         surveys = {id: prepared.survey for id, prepared in by_id.items() if prepared.survey}
         ids = {id: clause_ids(connection, id, survey) for id, survey in surveys.items()}
+        articles = stories.newcomers(connection, by_id)
         queries.make_way(connection, ids=list(by_id))
         _write_texts(connection, held, recipes)
         _write_passages(connection, by_id)
@@ -81,6 +87,7 @@ def publish(connection: Connection, results: Mapping[Work, Prepared], recipes: R
         write_terms(connection, {id: prepared.terms for id, prepared in by_id.items()})
         write_keywords(connection, {id: prepared.keywords for id, prepared in by_id.items()})
         write_vectors(connection, recipes.embedding, {id: prepared.vectors for id, prepared in by_id.items()})
+        stories.keep_titles(connection, by_id)
         for id, survey in surveys.items():
             write_survey(connection, id, survey, ids[id])
         following = []
@@ -90,6 +97,8 @@ def publish(connection: Connection, results: Mapping[Work, Prepared], recipes: R
                 priority, runs = finished[work.id].priority, finished[work.id].runs
                 following.append(NewWork(work.document_id, work.revision, step, priority, work.size, runs))
         ledger.add(connection, following)
+        if articles:
+            place(connection, articles)
         tallies.write(connection)
 
 

@@ -28,6 +28,11 @@ def summaries(*recipes: str) -> Stale:
     return Stale(SUMMARISE, "summaries", {"recipes": list(recipes)})
 
 
+def sketches(recipe: str) -> Stale:
+    """Articles that have yet to be placed by this recipe. Their passages' stored vectors are used."""
+    return Stale(PREPARE, "sketches", {"recipe": recipe})
+
+
 def surveys(recipe: str, pack: str | None) -> Stale:
     return Stale(PREPARE, "surveys", {"recipe": recipe, "pack": pack, "size": FILE_SIZE})
 

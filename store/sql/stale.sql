@@ -3,6 +3,13 @@ SELECT document_id, revision, size FROM tried_recipes
 WHERE NOT ARRAY[accepted, refused] && :recipes::text[] AND document_id > :after
 ORDER BY document_id LIMIT :most;
 
+-- name: sketches(recipe, after, most)
+SELECT document_id, revision, octet_length(text) FROM texts t
+WHERE kind = 'article' AND document_id > :after
+  AND NOT EXISTS (SELECT FROM sketches WHERE document_id = t.document_id AND recipe = :recipe)
+  AND NOT EXISTS (SELECT FROM work WHERE document_id = t.document_id)
+ORDER BY document_id LIMIT :most;
+
 -- name: surveys(recipe, pack, size, after, most)
 SELECT document_id, revision, :size::int FROM idle_tenders
 WHERE recipe IS DISTINCT FROM :recipe AND (:pack::text IS NULL OR pack = :pack) AND document_id > :after
