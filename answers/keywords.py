@@ -13,7 +13,7 @@ from store.keywords import Subject
 
 LONGEST_TYPED = 200
 LATEST_ARTICLES, BEST_MATCHES = 200, 30
-NEAR_MATCHES, NEIGHBOURS = 5, 5000
+NEAR_MATCHES, NEIGHBOURS = 5, 2000
 QUOTES = '"“”«»「」『』'
 
 
@@ -49,7 +49,7 @@ def _forms(keyword: str) -> Iterator[str]:
 
     yield from (keyword.removesuffix(genitive) for genitive in ("'s", "’s", ":s") if keyword.endswith(genitive))
     for language in map(language_of, ("sv", "en")):
-        yield from filter(None, map(language.entry, (keyword, keyword.lower())))
+        yield from (language.entry(keyword) or keyword, language.word(keyword.lower(), False).lemma)
     if keyword.endswith("s"):
         yield keyword[:-1]
 
@@ -73,6 +73,7 @@ def _articles_with(connection: Connection, words: str) -> list[int]:
 def _near_matches(connection: Connection, key: str) -> list[str]:
     """Keywords that hold it, and those that begin like it and are spelled almost the same."""
     neighbours = {found for size in (1, 2, 3) for found in store.keys_from(connection, key[:size], NEIGHBOURS)}
-    similar = [[found] for found in difflib.get_close_matches(key, neighbours, NEAR_MATCHES, 0.7)]
-    found = (store.matching(connection, parts, NEAR_MATCHES) for parts in (["", key, ""], *similar))
-    return list(dict.fromkeys(listed.keyword for some in found for listed in some))[:NEAR_MATCHES]
+    similar = (store.linked(connection, found, 1) for found in difflib.get_close_matches(key, neighbours, cutoff=0.75))
+    near = [subject.keyword for subject in similar if subject]
+    near += [listed.keyword for listed in store.matching(connection, ["", key, ""], NEAR_MATCHES)]
+    return list(dict.fromkeys(near))[:NEAR_MATCHES]

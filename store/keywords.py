@@ -32,7 +32,9 @@ def matching(connection: Connection, parts: Sequence[str], limit: int) -> list[L
     """Keys that are these parts with anything between them, those of the most articles first."""
     pattern = "%".join(LIKE_SIGN.sub(r"\\\g<0>", part) for part in parts)
     values = {"pattern": pattern, "pieces": [part for part in parts if len(part) > 1], "limit": limit}
-    return [Listed(*row) for row in connection.execute(queries.matching.sql, values, prepare=False)]
+    with connection.transaction():
+        queries.count_in_order(connection)
+        return [Listed(*row) for row in connection.execute(queries.matching.sql, values, prepare=False)]
 
 
 def keys_from(connection: Connection, start: str, most: int) -> list[str]:

@@ -17,7 +17,7 @@ KANA = re.compile("[ぁ-ゖァ-ヺ]")
 KATAKANA, LATIN = re.compile("[ァ-ヺー]+(?:・[ァ-ヺー]+)*"), re.compile(r"[A-Z][A-Za-z0-9 ]*")
 CHARACTERS_AT_ONCE = 2000  # the tokenizer refuses a long input
 CHARACTERS_FOR_EACH_MENTION = 500
-RARE_LENGTH = 4
+RARE_LENGTH, LONGEST_WORD = 4, 60
 
 
 class Sort(Enum):
@@ -93,7 +93,7 @@ def _words(tokens: Iterable[Token]) -> list[Token]:
     """Joins what the dictionary has in parts, such as 植田 and 和男, or 架空 and 銀行."""
     words = [END, END]
     for token in tokens:
-        if token.sort is Sort.OTHER:
+        if token.sort is Sort.OTHER or max(len(word.text) for word in words[-2:]) > LONGEST_WORD:
             words.append(token)
         elif (script := {"・": KATAKANA, " ": LATIN}.get(words[-1].text)) and all(
             script.fullmatch(word.text) for word in (words[-2], token)

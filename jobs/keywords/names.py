@@ -28,12 +28,11 @@ def find_names(title: str, text: str, lexicon: Lexicon) -> Counter[str]:
     in_title, in_text = list(RUN.finditer(title)), list(RUN.finditer(text))
     capitalised = not any(word.islower() and word not in lexicon.stop_words for word in LONG_WORD.findall(title))
     reader = NameReader(in_text if capitalised else in_text + in_title, lexicon)
-    mentions = _with_whole_names(Counter(name for run in in_text for name in reader.read(run)), lexicon)
+    mentions = Counter(name for run in in_text for name in reader.read(run))
     for run in in_title:
-        for name in reader.read_capitalised(run, text) if capitalised else reader.read(run):
-            holding = (whole for whole in mentions if name in (whole.partition(" ")[0], whole.rpartition(" ")[2]))
-            mentions[name if name in mentions else next(holding, name)] += TITLE_WEIGHT
-    return mentions
+        names = reader.read_capitalised(run, text) if capitalised else reader.read(run)
+        mentions.update(dict.fromkeys(names, TITLE_WEIGHT))
+    return _with_whole_names(mentions, lexicon)
 
 
 class NameReader:
@@ -42,7 +41,7 @@ class NameReader:
     def __init__(self, runs: list[re.Match[str]], lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._inside = {run for run in runs if INSIDE_SENTENCE.match(run.string, run.start())}
-        self._sure = {word for run in self._inside for word in run[0].split()}
+        self._sure = {word for run in runs for word in run[0].split()[run not in self._inside :]}
 
     def read(self, run: re.Match[str]) -> list[str]:
         words = run[0] if run in self._inside or self._opens_with_name(run[0]) else run[0].partition(" ")[2]
@@ -72,16 +71,16 @@ class NameReader:
     def _ended(self, name: str, following: str) -> str:
         """With a last word in lower case, as in Lunds universitet and Röda havet, or else without its genitive."""
         lexicon, last = self._lexicon, name.rpartition(" ")[2]
-        governs = following.islower() and following not in lexicon.stop_words
-        governs = governs and lexicon.word(following).role is not Role.OTHER
         if lexicon.pattern("in_two_cases").fullmatch(f"{last} {following}") and lexicon.entry(last) != last:
             return f"{name} {following}"
         if not lexicon.pattern("genitive").fullmatch(last):
             return name
         if entry := lexicon.entry(last):
             return name[:-1] if entry == last[:-1] else name
+        is_noun = following.islower() and lexicon.word(following).role is not Role.OTHER
+        governs = (is_noun and following not in lexicon.stop_words) or following in lexicon.words("governed")
         is_bare_too = last[:-1] in self._sure or lexicon.entry(last[:-1])
-        return name[:-1] if governs or is_bare_too or following in lexicon.words("governed") else name
+        return name[:-1] if governs or is_bare_too else name
 
 
 @lru_cache(REMEMBERED_WORDS)
@@ -110,17 +109,23 @@ def _is_compound(form: str, lexicon: Lexicon) -> bool:
 
 @lru_cache(REMEMBERED_WORDS)
 def _names_in(run: str, lexicon: Lexicon) -> tuple[str, ...]:
-    """A title parts two names, as in Ohio Gov. Ann Lee, and so does the "of" in Ann Lee of Ohio."""
-    names: list[str] = []
-    for part in lexicon.pattern("title").split(run):
-        name = INITIAL.sub("", LOOSE_ENDS.sub("", part.strip()))
-        person, _, place = name.partition(" of ")
-        is_two = place and " " in person and _is_name(person.rpartition(" ")[2], lexicon)
-        names += (person, place.removeprefix("the ")) if is_two else (name,)
+    """A title parts two names, as in Ohio Gov. Ann Lee, and belongs to neither."""
+    parts = (INITIAL.sub("", LOOSE_ENDS.sub("", part.strip())) for part in lexicon.pattern("title").split(run))
+    names = (name for part in parts for name in _person_and_place(part, lexicon))
     bare = (
         name if lexicon.pattern("name").fullmatch(name) else lexicon.pattern("affix").sub("", name) for name in names
     )
     return tuple(name for name in bare if _is_fit(name, lexicon))
+
+
+def _person_and_place(name: str, lexicon: Lexicon) -> tuple[str, ...]:
+    """Ann Lee of Ohio and Norges Ann Lee are two names each."""
+    person, _, place = name.partition(" of ")
+    if place and " " in person and _is_name(person.rpartition(" ")[2], lexicon):
+        return person, place.removeprefix("the ")
+    owner, _, person = name.partition(" ")
+    is_owned = " " in person and lexicon.pattern("genitive").fullmatch(owner) and lexicon.entry(owner) == owner[:-1]
+    return (owner[:-1], person) if is_owned else (name,)
 
 
 def _is_fit(name: str, lexicon: Lexicon) -> bool:

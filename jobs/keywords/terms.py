@@ -10,6 +10,7 @@ from jobs.summary.language import REMEMBERED_WORDS, Role
 
 WORD = re.compile(r"[^\W\d_]++(?:-[^\W\d_]++)*+")
 PAIR = re.compile(r"\b([a-z]{3,}+) (?=([a-z]{3,}+)(?!-))")
+OPENING = re.compile(r"(?:^|(?<=\n))[A-Z]")
 SHORTEST_TERM, RARE_LENGTH = 4, 9
 WORDS_FOR_EACH_MENTION, TEASER_WORDS = 400, 100
 QUALIFIERS = (Role.NOUN, Role.ADJECTIVE)
@@ -17,12 +18,12 @@ QUALIFIERS = (Role.NOUN, Role.ADJECTIVE)
 
 def find_terms(title: str, text: str, names: Iterable[str], lexicon: Lexicon) -> Counter[str]:
     """A term is in the title, or recurs, or is a long word: those are rare. A longer text asks for more of it."""
-    title, named = title[:1].lower() + title[1:], {word for name in names for word in WORD.findall(name.lower())}
+    named = {word for name in names for word in WORD.findall(name.lower())}
     words = WORD.findall(text.lower())
     in_title, in_text = _nouns(WORD.findall(title.lower()), named, lexicon), _nouns(words, named, lexicon)
     if not lexicon.has_dictionary:
         return _recurring(in_title, in_text)
-    phrases = _phrases(title, text, lexicon)
+    phrases = _phrases(title, text, named, lexicon)
     weights = in_text + Counter(
         {noun: TITLE_WEIGHT for noun in in_title if noun in in_text or len(words) < TEASER_WORDS}
     )
@@ -63,21 +64,22 @@ def _recurring(in_title: Counter[str], in_text: Counter[str]) -> Counter[str]:
     return Counter(twice or sorted(in_title, key=len)[-1:])
 
 
-def _phrases(title: str, text: str, lexicon: Lexicon) -> Counter[str]:
+def _phrases(title: str, text: str, named: set[str], lexicon: Lexicon) -> Counter[str]:
     """Such as "interest rate", where a language writes its compounds apart. It recurs, or has a head that is listed."""
     if not (heads := lexicon.words("heads")):
         return Counter()
-    in_title, in_text = (_pairs(words, lexicon) for words in (title, text))
+    in_title, in_text = (_pairs(words, named, lexicon) for words in (title, text))
     sure = (p for p, count in (in_title + in_text).items() if count > 1 or (p in in_title and p.split()[1] in heads))
     return Counter({phrase: in_text[phrase] + TITLE_WEIGHT * (phrase in in_title) for phrase in sure})
 
 
-def _pairs(text: str, lexicon: Lexicon) -> Counter[str]:
+def _pairs(text: str, named: set[str], lexicon: Lexicon) -> Counter[str]:
     pairs, stop_words = Counter[str](), lexicon.stop_words
-    for first, second in PAIR.findall(text):
-        if first not in stop_words and second not in stop_words:
+    for first, second in PAIR.findall(OPENING.sub(lambda capital: capital[0].lower(), text)):
+        if first not in stop_words and first not in named and second not in stop_words:
             qualifier, head = lexicon.word(first), lexicon.word(second)
             is_plain = qualifier.role in QUALIFIERS and qualifier.lemma == first
-            if is_plain and (_as_term(second, lexicon) or head.lemma in lexicon.words("heads")):
+            is_activity = qualifier.role is Role.ADJECTIVE and second.endswith("ing")
+            if is_plain and (is_activity or _as_term(second, lexicon) or head.lemma in lexicon.words("heads")):
                 pairs[f"{first} {head.lemma if second.endswith('s') else second}"] += 1
     return pairs

@@ -1,3 +1,7 @@
+-- name: count_in_order()!
+-- The planner expects far too few keys, and its hash table would spill to disk.
+SELECT set_config('enable_hashagg', 'off', true);
+
 -- name: matching(pattern, pieces, limit)
 WITH counted AS (
     SELECT key, count(*) AS articles FROM keywords

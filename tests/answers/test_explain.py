@@ -1,11 +1,14 @@
 """Keywords and their explanations, on real Postgres."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from typer.testing import CliRunner
 
 from answers.explain import explain
 from answers.keywords import list_keywords
+from ops.cli import keywords as commands
 from schemas.errors import BadInputError
 from schemas.models import Model
 from schemas.settings import Settings
@@ -73,6 +76,7 @@ def test_explanation_cites_several_articles_and_is_kept_until_they_change(databa
         assert ARTICLES[citation.document_id[-1]][1][citation.start_offset : citation.end_offset] == citation.text
     publish([article("other", "Regn", "Det regnar i Lund.")])
     assert explain(database, BUILTIN, "Zorvex:s").kept
+    assert explain(database, BUILTIN, "fabrikerna").keyword == "fabrik"
     for event in (
         article("c", "Order", "Volvo köper celler av Zorvex."),
         article("c", "Order", "Scania köper celler av Zorvex."),
@@ -165,3 +169,16 @@ def test_model_that_kvarn_started_is_reached_while_the_driver_vouches_for_it(dat
         database.execute("UPDATE model_servers SET seen_at = now() - interval '1 minute'")
         assert explain(database, settings, "Kiruna").method == "builtin"
         assert len(server.requests) == 1
+
+
+@pytest.mark.usefixtures("news")
+def test_commands_print_counts_and_citations(database_url, monkeypatch):
+    def run(*arguments):
+        return CliRunner().invoke(commands.app, arguments, catch_exceptions=False).stdout
+
+    monkeypatch.setattr(commands, "running_stack", lambda: Settings(database_url=database_url))
+    assert json.loads(run("keywords", "--limit", "1", "--json")) == [{"keyword": "Zorvex", "articles": 2}]
+    assert json.loads(run("keywords", "nothing", "--json")) == []
+    assert "[1] Ny fabrik i Kiruna · article:b\n    https://b.example/1" in run("explain", "Alva", "Exempel")
+    explained = json.loads(run("explain", "Alva Exempel", "--json"))
+    assert (explained["kept"], explained["citations"][0]["start_offset"]) == (True, ARTICLES["b"][1].index("”"))

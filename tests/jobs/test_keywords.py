@@ -30,6 +30,7 @@ def gist(language, title, text):
             {"Riksbanken", "styrränta", "inflation", "Alva Exempelsson", "Lunds universitet", "USA", "Zorvex"},
             {"Riksbankens", "riksbank", "Exempelsson", "Exempelssons", "Inflationen", "Bo Låtsasson", "höjer"},
         ),
+        ("sv", "Oro", "Norges Ola Påhitt kom.", {"Norge", "Ola Påhitt"}, set()),
         ("sv", "Hamas svarar på Kinas förslag", "Mötet hålls i Paris.", {"Hamas", "Kina", "Paris"}, {"Mötet"}),
         (
             "en",
