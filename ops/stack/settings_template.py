@@ -57,6 +57,7 @@ def _template() -> str:
     blocks = [HEADER]
     for name in sorted(values, key=lambda name: isinstance(values[name], dict)):
         assignment = tomli_w.dumps({name: "" if values[name] is None else values[name]})
-        lines = [Settings.model_fields[name].description, *assignment.splitlines()]
+        on_one_line = assignment.replace("\n    ", "").replace(",\n]", "]")  # so that one # is all there is to remove
+        lines = [Settings.model_fields[name].description, *on_one_line.splitlines()]
         blocks.append("\n".join(f"# {line}" for line in lines))
     return "\n\n".join(blocks) + "\n"
