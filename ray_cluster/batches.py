@@ -44,13 +44,14 @@ def prepare_batch(connection: Connection, step: Prepare, batch: Sequence[Work]) 
 
 def place_articles(connection: Connection, articles: Sequence[Article]) -> None:
     """Within the transaction that publishes them. What needs no other worker's articles is done before the turn."""
-    samples = (partial(sample, connection, articles) for sample in (stories.in_language, stories.in_outlet))
-    judge = Judge(articles, *samples)
+    stories.keep_to_indexes(connection)
+    in_language, in_outlet = (partial(ask, connection, articles) for ask in (stories.in_language, stories.in_outlet))
+    judge = Judge(articles, in_language, in_outlet)
     stories.write_sketches(connection, {a: clues(a.sketch, judge.weights(a.sketch)) for a in articles})
     stories.take_turn(connection)
     leads = stories.leads(connection, articles)
-    near = {story for found in (articles, *leads.values()) for one in found if (story := one.story)}
-    known = stories.latest_articles(connection, near, articles[0].sketch.recipe, COMPARED)
+    near = {a.story for a in articles} | {lead.story for found in leads.values() for lead in found}
+    known = stories.latest_articles(connection, filter(None, near), articles[0].sketch.recipe, COMPARED)
     stories.write_placement(connection, articles, Placer(known, judge.likeness).place(articles, leads))
 
 

@@ -4,7 +4,7 @@ Every read has a limit, so none grows with the archive. Locks go in order: docum
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
@@ -57,6 +57,11 @@ def keep_titles(connection: Connection, results: Mapping[str, Prepared]) -> None
         queries.keep_titles(connection, ids=list(titles), digests=list(digests), vectors=written)
 
 
+def keep_to_indexes(connection: Connection) -> None:
+    """For the rest of the transaction. A plan made for a new store would go on reading whole tables as they grow."""
+    queries.keep_to_indexes(connection)
+
+
 def in_language(connection: Connection, own: Sequence[Article], language: str) -> Sample:
     return _sample(connection, queries.in_language.sql, own, language=language, most=LANGUAGE_SAMPLE)
 
@@ -86,7 +91,7 @@ def leads(connection: Connection, articles: Sequence[Article]) -> dict[int, list
     return found
 
 
-def latest_articles(connection: Connection, stories: Collection[int], recipe: str, most: int) -> list[Article]:
+def latest_articles(connection: Connection, stories: Iterable[int], recipe: str, most: int) -> list[Article]:
     """Of each story, oldest first. Those with another recipe's sketch cannot be compared, and are left out."""
     parameters = {"stories": list(stories), "recipe": recipe, "most": most}
     return [

@@ -15,9 +15,9 @@ from schemas.stories import Article, Sample, Sketch
 if TYPE_CHECKING:
     from schemas.stories import Hashes
 
-ENOUGH = 0.385  # the geometric mean of the likeness in words and in meaning
-ENOUGH_ACROSS_LANGUAGES = 0.66  # the likeness in meaning, raised by shared names and figures
-SYNONYMS = 0.2  # what the likeness in meaning adds to that in words, since short texts may share none
+ENOUGH, ENOUGH_ACROSS_LANGUAGES = 0.385, 0.63
+NAMES = 1.5  # across languages only names and figures can be shared, so they raise a likeness that rests on meaning
+SYNONYMS, HALF_AT_WORDS = 0.22, 200  # short texts may share few words, so some of their meaning counts as words
 OWN_OUTLET = 0.9
 KEPT_PER_DAY = 0.95
 
@@ -40,17 +40,18 @@ class Judge:
         self.weights = cache(self._weigh)
 
     def likeness(self, one: Article, other: Article) -> float:
-        a, b, days = one.sketch, other.sketch, abs(one.dated_at - other.dated_at) / DAY
-        outlet = common_outlet(one, other)
-        if outlet and _are_instalments(a.title, b.title, days):
+        days, outlet = abs(one.dated_at - other.dated_at) / DAY, common_outlet(one, other)
+        if outlet and _are_instalments(one.sketch.title, other.sketch.title, days):
             return 0
+        return float(self._in_content(one.sketch, other.sketch, outlet) * KEPT_PER_DAY**days)
+
+    def _in_content(self, a: Sketch, b: Sketch, outlet: int | None) -> float:
         words, meaning = self._shared(a, b, outlet), max(0, float(a.meaning.astype(np.float32) @ b.meaning))
-        if a.language == b.language:
-            likeness = sqrt((words + SYNONYMS * meaning) * meaning) / ENOUGH
-        else:
-            substance = min(np.linalg.norm(self.weights(a)), np.linalg.norm(self.weights(b)))
-            likeness = float(substance) * meaning * (1 + 2 * words) / ENOUGH_ACROSS_LANGUAGES
-        return float(likeness * (OWN_OUTLET if outlet else 1) * KEPT_PER_DAY**days)
+        if a.language != b.language:
+            substance = min(float(np.linalg.norm(self.weights(sketch))) for sketch in (a, b))
+            return substance * meaning * (1 + NAMES * words) / ENOUGH_ACROSS_LANGUAGES
+        synonyms = SYNONYMS * meaning / (1 + min(len(a.words), len(b.words)) / HALF_AT_WORDS)
+        return sqrt((words + synonyms) * meaning) / ENOUGH * (OWN_OUTLET if outlet else 1)
 
     def _shared(self, a: Sketch, b: Sketch, outlet: int | None) -> float:
         """A cosine. Words that the two articles' outlet also has in half of its others are its form, and no news."""

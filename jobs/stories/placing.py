@@ -29,7 +29,7 @@ class Placer:
         return Placement({n: self._now(story) for n, story in stories.items()}, {s: self._now(s) for s in merges})
 
     def _place(self, article: Article, candidates: set[int]) -> int:
-        links = {story: self._link([article], self._members[story]) for story in sorted(candidates)}
+        links = {story: self._link([article], some) for story in sorted(candidates) if (some := self._members[story])}
         fitting = sorted((story for story in links if links[story] >= 1), key=links.__getitem__, reverse=True)
         home = self._home(article, fitting)
         for other in fitting:

@@ -42,7 +42,7 @@ class Sketcher:
         )
 
     def _meaning(self, title: "Vector | None", passages: Sequence[tuple[Span, "Vector"]]) -> Floats:
-        """Means of many passages are short and point alike. Scaled halfway to unit length, they compare as teasers do."""
+        """Means of many passages are short and point alike. Halfway to unit length, they compare as teasers do."""
         spans, vectors = zip(*passages, strict=True)
         weights = np.diff(np.log(HALF_WEIGHT_AT + np.array(spans))).ravel()
         mean = np.average(unit(np.array(vectors) - self._centre), axis=0, weights=weights)

@@ -4,10 +4,10 @@ WHERE NOT ARRAY[accepted, refused] && :recipes::text[] AND document_id > :after
 ORDER BY document_id LIMIT :most;
 
 -- name: sketches(recipe, after, most)
-SELECT document_id, revision, octet_length(text) FROM texts t
-WHERE kind = 'article' AND document_id > :after
-  AND NOT EXISTS (SELECT FROM sketches WHERE document_id = t.document_id AND recipe = :recipe)
-  AND NOT EXISTS (SELECT FROM work WHERE document_id = t.document_id)
+SELECT document_id, revision, octet_length(text) FROM story_articles a JOIN texts USING (document_id)
+WHERE document_id > :after
+  AND NOT EXISTS (SELECT FROM sketches WHERE document_id = a.document_id AND recipe = :recipe)
+  AND NOT EXISTS (SELECT FROM work WHERE document_id = a.document_id AND (step, state) <> ('summarise', 'failed'))
 ORDER BY document_id LIMIT :most;
 
 -- name: surveys(recipe, pack, size, after, most)

@@ -7,6 +7,9 @@ FROM unnest(:ids::text[]) AS id;
 INSERT INTO vectors SELECT id, digest, false, vector::halfvec
 FROM unnest(:ids::text[], :digests::bytea[], :vectors::text[]) AS title (id, digest, vector) ON CONFLICT DO NOTHING;
 
+-- name: keep_to_indexes()!
+SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true);
+
 -- name: in_language(language, own, most)^
 -- BETWEEN, here and below, keeps the order of two columns, which only the index that stops early can give.
 SELECT count(*), coalesce(string_agg(words, ''), '') FROM (
@@ -61,14 +64,3 @@ ORDER BY a.dated_at, number;
 -- A locked article is being edited or deleted. Its writer may be waiting for the turn, so this must not wait for it.
 UPDATE story_articles SET story_id = :kept
 WHERE document_id = ANY(ARRAY(SELECT document_id FROM story_articles WHERE story_id = :gone FOR UPDATE SKIP LOCKED));
-
--- name: between(since, until, most)
--- Each story that has an article in the period, with the date of the first such, the most widely reported first.
-SELECT count(*) OVER (), period.dated_at, id, title, summary, method, outlets, sources
-FROM (SELECT story_id, min(dated_at) AS dated_at FROM story_articles WHERE dated_at >= :since AND dated_at < :until
-      GROUP BY story_id) AS period,
-     LATERAL (SELECT * FROM api.stories WHERE id = story_id LIMIT 1) AS story
-ORDER BY outlets DESC, articles DESC, last_at DESC, id LIMIT :most;
-
--- name: latest_date(until)$
-SELECT max(dated_at) FROM story_articles WHERE dated_at < :until;
