@@ -20,10 +20,24 @@ SHAPE = {"vocab_size": 16, "hidden_size": 32, "num_hidden_layers": 2, "num_atten
 POOLED = {"mean": lambda x: x.mean(0), "cls": lambda x: x[0], "lasttoken": lambda x: x[-1], "max": lambda x: x.max(0)}
 PASSAGES = [[3], [4, 5, 6], [7, 8] * 5, [9, 3, 4] * 7]
 
+needs_gpu = pytest.mark.skipif(DEVICE == "cpu", reason="no GPU")
+
 
 @pytest.fixture
 def choice(tiny_model):
     return EmbeddingChoice(str(tiny_model))
+
+
+@pytest.fixture
+def leave_room():
+    """Lets torch take only so many more bytes of the card."""
+
+    def leave_room(size):
+        torch.cuda.empty_cache()
+        torch.cuda.set_per_process_memory_fraction((torch.cuda.memory_reserved() + size) / torch.cuda.mem_get_info()[1])
+
+    yield leave_room
+    torch.cuda.set_per_process_memory_fraction(1.0)
 
 
 @pytest.mark.parametrize(
@@ -88,6 +102,15 @@ def test_a_batch_that_the_card_cannot_hold_is_halved(choice, tmp_path, monkeypat
     room = 0
     with pytest.raises(UnavailableError, match="memory"):
         lanes.embed(PASSAGES)
+
+
+@needs_gpu
+def test_a_card_with_little_room_gives_the_same_vectors(choice, tmp_path, leave_room):
+    embedder, passages = Embedder(choice, tmp_path, 1, gpu=True), PASSAGES * 4000
+    expected, refusals = embedder.embed(passages), torch.cuda.memory_stats()["num_ooms"]
+    leave_room(2**24)
+    assert embedder.embed(passages) == pytest.approx(expected, abs=2e-3)
+    assert torch.cuda.memory_stats()["num_ooms"] > refusals
 
 
 def test_missing_weights_are_not_made_up(choice, tiny_model, tmp_path):
