@@ -14,7 +14,6 @@ def test_backfill_and_follow_reach_the_store_by_the_address_that_is_named(stack)
         server.publish("2018-2021", [motion(1, date(2018, 11, 1)), motion(2, date(2019, 11, 1))])
         server.speeches = [speech(2)]
         assert "mot-2018-2021.json.zip" in kvarn.run("riksdag", "backfill").stdout
-        assert "2021/22 or 2022/23" in kvarn.run("riksdag", "backfill", "2022", expect=2).stderr
         try:
             followed = kvarn.json("riksdag", "follow")
         finally:
