@@ -33,7 +33,7 @@ class Placer:
         fitting = sorted((story for story in links if links[story] >= 1), key=links.__getitem__, reverse=True)
         home = self._home(article, fitting)
         for other in fitting:
-            if other != home and self._is_bridged(home, other, links[other]):
+            if self._now(other) != home and self._is_bridged(home, other, links[other]):
                 home = self._merge(home, other)
         self._members[home].append(article)
         return home

@@ -50,3 +50,7 @@ def test_stories_merge_only_on_strong_evidence(between, bridge):
 @pytest.mark.parametrize(("own", "other", "story"), [(0.8, 1.1, 1), (0.5, 1.1, 2), (0.5, 0.5, ord("x"))])
 def test_an_edited_article_stays_while_it_nearly_fits(own, other, story):
     assert place({"a": 1, "b": 2}, {"x": 1}, ax=own, bx=other) == ({"x": story}, {})
+
+
+def test_an_edit_can_merge_its_own_story_into_an_older_one():
+    assert place({"a": 1, "b": 2}, {"x": 2}, ab=0.9, ax=1.5, bx=1.2) == ({"x": 1}, {2: 1})
