@@ -1,6 +1,6 @@
 """Stories: how well articles are grouped, what placing one costs as the archive grows, and a week's digest.
 
-    python benchmarks/stories.py POSTGRES_URL [ARTICLES.jsonl]
+    python -m benchmarks.stories POSTGRES_URL [ARTICLES.jsonl]
 
 The URL is a superuser's, such as the one in `kvarn status`: a scratch database is made there.
 Each line of the file has `id`, `outlet`, `published`, `title`, `text` and the right `event`.
@@ -12,19 +12,16 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from math import comb
 from pathlib import Path
 from statistics import fmean
-from uuid import uuid4
 
 import numpy as np
-import psycopg
 from more_itertools import chunked
-from psycopg.conninfo import make_conninfo
 
 from answers.digest import Period, digest
+from benchmarks.retrieval import scratch_database
 from jobs.embedding.batching import unit
 from jobs.embedding.embedder import Embedder
 from jobs.preparation import Prepare
@@ -33,8 +30,7 @@ from ray_cluster.batches import place_articles
 from schemas.settings import Settings
 from schemas.stories import Article, Placement, Sketch
 from store import stories
-from store.database import Connection, connect
-from store.schema import migrate
+from store.database import Connection
 
 ONE_DATE = datetime(2024, 6, 15, 12, tzinfo=UTC)
 BATCHES = (1, 1, 4, 16, 64, 180)  # one order of arrival for each
@@ -56,11 +52,11 @@ FROM given
 def main(server: str, path: str | None = None) -> None:
     if path:
         settings = Settings()
-        with scratch(server) as connection:
+        with scratch_database(server) as connection:
             quality(connection, Prepare(Embedder(settings.embedding, settings.cache, 2)), Path(path))
-    with scratch(server) as connection:
+    with scratch_database(server) as connection:
         cost(connection)
-    with scratch(server) as connection:
+    with scratch_database(server) as connection:
         week(connection)
 
 
@@ -106,6 +102,8 @@ def f1(placed: Mapping[str, int], events: Mapping[str, str], counted: set[str]) 
 
 
 def cost(connection: Connection) -> None:
+    """The commit belongs to publishing, so its wait for the disk is left out."""
+    connection.execute("SET synchronous_commit = off")
     articles, stored = invented(), 0
     for size in SIZES:
         fill(connection, [next(articles) for _ in range(size - stored)])
@@ -158,21 +156,6 @@ def place(connection: Connection, articles: Sequence[Article], batch: int) -> No
     for some in chunked(articles, batch):
         with connection.transaction():
             place_articles(connection, [Article(a.id, a.number, None, a.dated_at, a.sketch) for a in some])
-
-
-@contextmanager
-def scratch(server: str) -> Iterator[Connection]:
-    """The commit belongs to publishing, so its wait for the disk is left out."""
-    name = f"benchmark_{uuid4().hex}"
-    with psycopg.connect(server, autocommit=True) as owner:
-        owner.execute(f"CREATE DATABASE {name}")
-        try:
-            migrate(url := make_conninfo(server, dbname=name))
-            with connect(url) as connection:
-                connection.execute("SET synchronous_commit = off")
-                yield connection
-        finally:
-            owner.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 if __name__ == "__main__":
