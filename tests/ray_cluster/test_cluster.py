@@ -17,7 +17,9 @@ import pytest
 from answers.explain import explain
 from ops.waiting import service_problems
 from ray_cluster.vllm_launch import VERSION
+from schemas.ledger import PREPARE
 from schemas.settings import Settings
+from store import ledger
 from store.database import connect
 from store.heartbeats import heartbeats
 from store.tallies import counts
@@ -86,6 +88,7 @@ def test_nodes_follow_the_backlog_and_killing_one_loses_nothing(
         """Of both steps. Nothing is finished until it ends."""
         replying.clear()
         publish(distinct_speeches(20)[1], model_follows=True)
+        eventually(lambda: not ledger.backlog(database, PREPARE, 1))  # a worker may have taken some
         with connect(database_url) as blocker, blocker.transaction():
             blocker.execute("SET LOCAL idle_in_transaction_session_timeout = 0; LOCK summaries IN SHARE MODE")
             send(*(event | {"note": "x" * 9000} for event in distinct_speeches(20)[1]))  # a batch each
