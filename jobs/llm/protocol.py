@@ -4,7 +4,6 @@ import json
 import re
 import time
 from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 import aiohttp
@@ -13,6 +12,7 @@ from pydantic import BaseModel, Field
 from schemas.calls import Reply
 from schemas.errors import UnavailableError
 from schemas.models import Casting
+from schemas.retry_after import seconds_asked
 
 Messages = list[dict[str, str]]
 
@@ -39,7 +39,7 @@ class Answer:
 
     status: int
     body: str
-    retry_after: float | None
+    retry_after: float
     seconds: float
 
     @property
@@ -80,18 +80,13 @@ async def call(
     # A short key such as EMPTY is a placeholder, and may well be a word of a reply.
     if key and (response.status != 200 or len(key) >= 12):
         text = text.replace(key, "[key]")
-    return Answer(response.status, text, _seconds(response.headers.get("Retry-After", "")), time.monotonic() - started)
+    retry_after = seconds_asked(response.headers.get("Retry-After", ""))
+    return Answer(response.status, text, retry_after, time.monotonic() - started)
 
 
 def new_session() -> aiohttp.ClientSession:
     """uvicorn closes a connection after five idle seconds, so Kvarn lets go of it sooner."""
     return aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=4))
-
-
-def _seconds(retry_after: str) -> float | None:
-    if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", retry_after):
-        return float(retry_after)
-    return mktime_tz(date) - time.time() if (date := parsedate_tz(retry_after)) else None
 
 
 class _Message(BaseModel):

@@ -65,11 +65,7 @@ def ingest(
         from ops.ray_job import ingest_as_job
 
         result = ingest_as_job(ray_job, paths, wait, priority, say)
-    if result.error:
-        say(f"kvarn: {result.error}")
-    known = {name: value for name, value in asdict(result).items() if value is not None}
-    report(known, as_json, lambda: _ingested(result))
-    raise typer.Exit(0 if result.succeeded else 1)
+    end_with_counts(result, as_json, "The input holds no documents.")
 
 
 @app.command()
@@ -166,7 +162,15 @@ def erase(ids: Ids, as_json: JsonFlag = False) -> None:
     raise typer.Exit(0 if erased.issuperset(ids) else 1)
 
 
-def _ingested(result: "IngestReport") -> str:
+def end_with_counts(result: "IngestReport", as_json: bool, if_none: str) -> None:
+    if result.error:
+        say(f"kvarn: {result.error}")
+    known = {name: value for name, value in asdict(result).items() if value is not None}
+    report(known, as_json, lambda: _ingested(result, if_none))
+    raise typer.Exit(0 if result.succeeded else 1)
+
+
+def _ingested(result: "IngestReport", if_none: str) -> str:
     line = f"Accepted {result.accepted:,}, rejected {result.rejected:,}"
     if result.failed is not None:
         line += f", failed {result.failed:,}. Embedded {result.embedded_passages:,} passages"
@@ -174,7 +178,7 @@ def _ingested(result: "IngestReport") -> str:
     if result.rejected or result.failed:
         return f"{line}. `kvarn failed` lists the causes."
     if not result.accepted and not result.error:
-        return f"{line}. The input holds no documents."
+        return f"{line}. {if_none}"
     return (
         f"{line}. `kvarn wait` returns when they are searchable."
         if result.failed is None and result.accepted

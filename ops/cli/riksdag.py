@@ -1,6 +1,5 @@
 """Commands that collect speeches and motions from the Riksdag."""
 
-from dataclasses import asdict
 from datetime import date
 from enum import StrEnum
 from itertools import islice
@@ -8,13 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ops.cli.documents import running_stack
+from ops.cli.documents import end_with_counts, running_stack
 from ops.cli.output import JsonFlag, progress_line, report, say
 from schemas.errors import BadInputError
 from schemas.kinds import Kind
 
 if TYPE_CHECKING:
-    from ops.ingest import IngestReport
     from ops.riksdag import FollowReport
     from schemas.settings import Settings
 
@@ -52,10 +50,7 @@ def backfill(
     settings = _settings()
     with progress_line() as progress:
         result = riksdag.backfill(settings, kinds, years, wait, say, progress)
-    if result.error:
-        say(f"kvarn: {result.error}")
-    report({name: value for name, value in asdict(result).items() if value is not None}, as_json, lambda: _sent(result))
-    raise typer.Exit(0 if result.succeeded else 1)
+    end_with_counts(result, as_json, "There was nothing new to send.")
 
 
 @riksdag_app.command()
@@ -126,16 +121,6 @@ def _list_archives(kinds: list[Kind], as_json: bool) -> None:
     lines = [each.name if each.size is None else f"{each.name:30}{each.size / 1e6:5.0f} MB" for each in archives]
     advice = "Nothing was fetched. `kvarn riksdag backfill 2022/23` loads one riksmöte, and `all` every archive."
     report(rows, as_json, lambda: "\n".join([*lines, "", advice]))
-
-
-def _sent(result: "IngestReport") -> str:
-    line = f"Accepted {result.accepted:,}, rejected {result.rejected:,}"
-    if result.failed is not None:
-        line += f", failed {result.failed:,}. Embedded {result.embedded_passages:,} passages"
-    if result.rejected or result.failed:
-        return f"{line}. `kvarn failed` lists the causes."
-    is_pending = result.accepted and result.failed is None
-    return f"{line}. `kvarn wait` returns when they are searchable." if is_pending else f"{line}."
 
 
 def _followed(state: "FollowReport") -> str:

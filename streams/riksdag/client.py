@@ -1,12 +1,10 @@
 """Polite requests: one at a time, paced, bounded in size and time, and to `riksdag_url` alone."""
 
 import io
-import re
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from email.utils import mktime_tz, parsedate_tz
 from importlib.metadata import version
 from typing import Any, TypeVar
 from urllib.parse import urlencode
@@ -15,6 +13,7 @@ import httpx
 import tenacity
 
 from schemas.errors import BadInputError, UnavailableError
+from schemas.retry_after import seconds_asked
 from schemas.settings import Settings
 from streams.sources.records import MAX_FILE_BYTES
 from streams.sources.riksdag import parse
@@ -118,7 +117,7 @@ class Client:
     def _check(self, response: httpx.Response) -> None:
         if response.is_success or response.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
             return
-        asked = min(_seconds(response.headers.get("Retry-After", "")), LONGEST_HOLD_SECONDS)
+        asked = min(seconds_asked(response.headers.get("Retry-After", "")), LONGEST_HOLD_SECONDS)
         self._not_before = max(self._not_before, time.monotonic() + asked)
         is_missing = response.status_code in (httpx.codes.NOT_FOUND, httpx.codes.GONE)
         raise (NotFoundError if is_missing else UnavailableError)(f"{response.url} gives HTTP {response.status_code}")
@@ -126,10 +125,3 @@ class Client:
     def _sleep(self, seconds: float) -> None:
         if self._stop.wait(seconds):
             raise StoppedError
-
-
-def _seconds(retry_after: str) -> float:
-    if re.fullmatch("[0-9]{1,9}", retry_after):
-        return int(retry_after)
-    moment = parsedate_tz(retry_after)
-    return mktime_tz(moment) - time.time() if moment and moment[0] <= 9999 else 0

@@ -40,6 +40,7 @@ class Clock(threading.Event):
 @pytest.fixture
 def clock(monkeypatch):
     monkeypatch.setattr(client_module, "time", clock := Clock())
+    monkeypatch.setattr("schemas.retry_after.time", clock)
     return clock
 
 
