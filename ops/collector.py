@@ -2,8 +2,8 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from ops import drop_folder
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 Source = Callable[[Settings, threading.Event], None]
 
 SOURCES: dict[str, Source] = {"feeds": feeds.collect, "riksdag": riksdag.collect, "drop folder": drop_folder.collect}
-BEAT_SECONDS, PAUSE_SECONDS = 3, 10
+BEAT_SECONDS, PAUSE_SECONDS, GRACE_SECONDS = 3, 10, 1
 
 
 def serve(settings: Settings, stop: threading.Event) -> None:
@@ -27,22 +27,29 @@ def serve(settings: Settings, stop: threading.Event) -> None:
         try:
             with connect(settings.database_url) as connection:
                 _beat_until(connection, stop, lambda: take_post(connection, "collector"))
-                _collect(settings, connection, stop)
+                if not stop.is_set():
+                    _collect(settings, connection, stop)
         except UnavailableError as error:
             log.warning("Collection waits: %s", error)
             stop.wait(1)
 
 
 def _collect(settings: Settings, connection: Connection, stop: threading.Event) -> None:
-    """The post is lost with the connection, so the sources stop with it."""
+    """The sources stop when the connection is lost, and the post with it. One that waits for a server is left."""
     over = threading.Event()
-    with ThreadPoolExecutor(len(SOURCES)) as threads:
-        try:
-            for name, source in SOURCES.items() if not stop.is_set() else ():
-                threads.submit(_keep_running, name, source, settings, over)
-            _beat_until(connection, stop, lambda: False)
-        finally:
-            over.set()
+    threads = [
+        threading.Thread(target=_keep_running, args=(name, source, settings, over), daemon=True)
+        for name, source in SOURCES.items()
+    ]
+    for thread in threads:
+        thread.start()
+    try:
+        _beat_until(connection, stop, lambda: False)
+    finally:
+        over.set()
+        deadline = time.monotonic() + GRACE_SECONDS
+        for thread in threads:
+            thread.join(deadline - time.monotonic())
 
 
 def _beat_until(connection: Connection, stop: threading.Event, done: Callable[[], bool]) -> None:
@@ -54,7 +61,8 @@ def _beat_until(connection: Connection, stop: threading.Event, done: Callable[[]
 def _keep_running(name: str, source: Source, settings: Settings, over: threading.Event) -> None:
     while not over.is_set():
         try:
-            return source(settings, over)
+            source(settings, over)
+            return
         except Exception as error:  # a flaw in one source must not stop the others
             log.warning("%s starts again: %s", name, error, exc_info=not isinstance(error, KvarnError))
             with suppress(UnavailableError), connect(settings.database_url) as connection:

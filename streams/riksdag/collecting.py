@@ -10,29 +10,10 @@ from store.database import Connection, connect
 
 log = logging.getLogger(__name__)
 
-GLANCE_SECONDS, GRACE_SECONDS = 15, 2
+GLANCE_SECONDS = 15
 
 
 def collect(settings: Settings, stop: threading.Event) -> None:
-    """A request can hang for minutes, so the rounds have a thread that a stop need not wait for."""
-    failures: list[Exception] = []
-
-    def follow() -> None:
-        try:
-            _follow(settings, stop)
-        except Exception as error:  # noqa: BLE001 - raised again below
-            failures.append(error)
-
-    thread = threading.Thread(target=follow, daemon=True)
-    thread.start()
-    while thread.is_alive() and not stop.wait(1):
-        pass
-    thread.join(GRACE_SECONDS)
-    if failures:
-        raise failures[0]
-
-
-def _follow(settings: Settings, stop: threading.Event) -> None:
     """Contacts nothing until `kvarn riksdag follow` has turned following on."""
     while not stop.is_set():
         with connect(settings.database_url) as connection:

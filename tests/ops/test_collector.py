@@ -11,18 +11,19 @@ from tests.conftest import Kvarn
 from tests.eventually import eventually
 
 
-def test_one_collector_works_at_a_time_and_a_source_that_breaks_starts_again(database_url, monkeypatch):
-    starts = []
+def test_one_collector_works_at_a_time_restarts_a_broken_source_and_leaves_a_hanging_one(database_url, monkeypatch):
+    starts, hanging = [], threading.Event()
 
     def source(settings, stop):
         starts.append(settings.consumer_group)
         if len(starts) == 1:
             raise ValueError
-        stop.wait()
+        hanging.wait()
 
     monkeypatch.setattr(collector, "SOURCES", {"test": source})
     monkeypatch.setattr(collector, "PAUSE_SECONDS", 0.2)
     monkeypatch.setattr(collector, "BEAT_SECONDS", 0.02)
+    monkeypatch.setattr(collector, "GRACE_SECONDS", 0.02)
     stops = {"first": threading.Event(), "second": threading.Event()}
     with ThreadPoolExecutor() as threads:
         try:
@@ -33,7 +34,7 @@ def test_one_collector_works_at_a_time_and_a_source_that_breaks_starts_again(dat
             stops["first"].set()
             eventually(lambda: len(starts) == 3)
         finally:
-            for stop in stops.values():
+            for stop in (hanging, *stops.values()):
                 stop.set()
     assert starts == ["first", "first", "second"]
 
@@ -44,6 +45,6 @@ def test_systemd_accepts_the_unit_which_holds_no_secret(tmp_path):
     (tmp_path / "kvarn.service").write_text(done.stdout)
     verdict = subprocess.run(["systemd-analyze", "verify", tmp_path / "kvarn.service"], capture_output=True, text=True)
     assert (verdict.returncode, "kvarn.service" in verdict.stderr) == (0, False), verdict.stderr
-    assert r'my \"100%%\" home' in done.stdout
+    assert r"my \"100%%\" home" in done.stdout
     assert "hush" not in done.stdout
     assert "KVARN_LLM_API_KEY" in done.stderr

@@ -1,6 +1,7 @@
 """The drop folder against real Kafka, with the test's own clock."""
 
 import io
+import socket
 import sys
 import uuid
 import zipfile
@@ -8,7 +9,7 @@ import zipfile
 import pytest
 
 from ops.drop_folder import PATIENCE, DropFolder
-from schemas.errors import UnavailableError
+from schemas.errors import BadInputError, UnavailableError
 from schemas.settings import Settings
 from store import listings
 from store.database import connect
@@ -78,14 +79,33 @@ def test_link_to_a_file_elsewhere_is_not_followed(look, pack, tmp_path_factory):
     assert "a.txt is a link" in look.problems[0]
 
 
-def test_position_moves_only_once_kafka_has_the_pack_and_then_outlasts_a_restart(look, pack, settings):
+def test_refused_pack_is_not_read_again_until_it_changes(look, pack, monkeypatch):
+    reads = []
+
+    def refuse(*arguments):
+        reads.append(arguments)
+        raise BadInputError("too many files")
+
+    monkeypatch.setattr("ops.tender.store_pack", refuse)
     (pack / "a.txt").write_text(TEXT)
-    refused = settings.replacing({"kafka": settings.kafka | {"sasl.password": "wrong"}})
-    with connect(settings.database_url) as connection:
-        folder = DropFolder(refused, pack.parent)
+    look(0, 1, 2)
+    assert (look.problems, len(reads)) == ([f"{pack.name} is not sent: too many files"] * 2, 1)
+    (pack / "b.txt").write_text(TEXT)
+    look(3, 4)
+    assert len(reads) == 2
+
+
+def test_position_moves_only_once_kafka_has_the_pack_and_then_outlasts_a_restart(look, pack, settings, monkeypatch):
+    monkeypatch.setattr("ops.ingest.check_kafka", lambda _: None)  # it goes away after the check
+    (pack / "a.txt").write_text(TEXT)
+    with socket.socket() as deaf, connect(settings.database_url) as connection:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{deaf.getsockname()[1]}"
+        away = settings.replacing({"kafka_bootstrap": address, "kafka": {"message.timeout.ms": 50}})
+        folder = DropFolder(away, pack.parent)
         folder.go_through(connection, 0)
         with pytest.raises(UnavailableError):
             folder.go_through(connection, 1)
         assert look(0, 1) == ["a.txt"]
-        restarted = DropFolder(refused, pack.parent)
+        restarted = DropFolder(away, pack.parent)
         assert restarted.go_through(connection, 0) == restarted.go_through(connection, 1) == []

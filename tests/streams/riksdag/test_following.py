@@ -6,6 +6,7 @@ from functools import partial
 
 import pytest
 
+from ops import collector
 from ops.riksdag import archives_on_offer, following_status, stop_following
 from schemas.kinds import Kind
 from store import riksdag as store
@@ -31,9 +32,9 @@ def listed_on(kvarn, day):
 
 
 @contextmanager
-def collecting(settings):
+def collecting(settings, service=collect):
     stop = threading.Event()
-    thread = threading.Thread(target=collect, args=(settings.replacing({"riksdag_minutes": 0.0005}), stop))
+    thread = threading.Thread(target=service, args=(settings.replacing({"riksdag_minutes": 0.0005}), stop))
     thread.start()
     try:
         yield
@@ -217,11 +218,12 @@ def test_collector_follows_only_while_it_is_on_and_only_the_named_address(server
 
 
 def test_collector_stops_in_the_middle_of_a_hanging_request(server, kvarn, monkeypatch):
-    monkeypatch.setattr("streams.riksdag.collecting.GRACE_SECONDS", 0)
+    monkeypatch.setattr(collector, "GRACE_SECONDS", 0)
+    monkeypatch.setattr(collector, "SOURCES", {"riksdag": collect})
     released, answered = threading.Event(), []
     server.scripted["/anforandelista/"] = [lambda usual: answered.append(released.wait(60)) or usual]
     store.follow(kvarn.database, server.url)
-    with collecting(kvarn.settings):
+    with collecting(kvarn.settings, collector.serve):
         eventually(lambda: server.requests)
     assert answered == []
     released.set()
