@@ -117,7 +117,7 @@ def _outlines(path: Path) -> list[opml.Subscription]:
 
 def _health(connection: Connection, feed: Subscription) -> Health:
     now = datetime.now(UTC)
-    pause = max(now, feed.not_before or now, feeds.paused_until(connection, host_of(feed.url)) or now)
+    pause = max(now, feed.not_before or now, feeds.paused_until(connection, host_of(feed.url), feed.url) or now)
     states = {
         "gone": feed.gone,
         "waiting": pause > now,

@@ -97,6 +97,10 @@ def erased(connection: Connection, document_ids: list[str]) -> set[str]:
     return {id for id, _ in arrivals.queries.erased_at(connection, ids=document_ids)}
 
 
+def stored_whole(connection: Connection, document_ids: list[str]) -> set[str]:
+    return {id for (id,) in queries.stored_whole(connection, ids=document_ids)}
+
+
 def advance(connection: Connection, feed: Subscription, memory: bytes | None = None) -> None:
     queries.advance(connection, **_columns(feed), memory=memory)
 
@@ -105,12 +109,12 @@ def note_poll(connection: Connection, feed: Subscription) -> None:
     queries.note_poll(connection, **_columns(feed))
 
 
-def pause_host(connection: Connection, host: str, not_before: datetime) -> None:
-    queries.pause_host(connection, host=host, not_before=not_before)
+def pause(connection: Connection, host: str, address: str, not_before: datetime) -> None:
+    queries.pause(connection, host=host, address=address, not_before=not_before)
 
 
-def paused_until(connection: Connection, host: str) -> datetime | None:
-    not_before: datetime | None = queries.paused_until(connection, host=host)
+def paused_until(connection: Connection, host: str, address: str) -> datetime | None:
+    not_before: datetime | None = queries.paused_until(connection, host=host, address=address)
     return not_before
 
 

@@ -61,6 +61,9 @@ SELECT set_config('idle_session_timeout', '90s', false), set_config('synchronous
 -- name: memory(id)$
 SELECT memory FROM feeds WHERE id = :id;
 
+-- name: stored_whole(ids)
+SELECT id FROM api.documents WHERE id = ANY(:ids) AND metadata -> 'teaser' IS NULL;
+
 -- name: advance(id, title, entries, etag, modified, digest, full_text, memory)!
 -- No validator is kept if the user has changed full_text meanwhile, so that the feed is read again.
 UPDATE feeds SET title = :title, entries = :entries, memory = coalesce(:memory, memory),
@@ -75,10 +78,13 @@ UPDATE feeds SET polled_at = now(), next_poll_at = :next_poll_at, not_before = :
     outcome = :outcome, sent = :sent, run = :run, sent_in_run = :sent_in_run
 WHERE id = :id;
 
--- name: pause_host(host, not_before)!
-WITH over AS (DELETE FROM paused_hosts WHERE not_before < now() AND host <> :host)
-INSERT INTO paused_hosts VALUES (:host, :not_before)
-ON CONFLICT (host) DO UPDATE SET not_before = greatest(paused_hosts.not_before, excluded.not_before);
+-- name: pause(host, address, not_before)!
+WITH over AS (DELETE FROM pauses WHERE not_before < now() AND (host, address) <> (:host, md5(:address)))
+INSERT INTO pauses VALUES (:host, md5(:address), :not_before)
+ON CONFLICT (host, address) DO UPDATE SET not_before = greatest(pauses.not_before, excluded.not_before);
 
--- name: paused_until(host)$
-SELECT not_before FROM paused_hosts WHERE host = :host AND not_before > now();
+-- name: paused_until(host, address)$
+-- One address speaks for itself, and two for their whole host.
+SELECT max(not_before) FROM (
+    SELECT *, row_number() OVER (ORDER BY not_before DESC) FROM pauses WHERE host = :host AND not_before > now()
+) held WHERE address = md5(:address) OR row_number = 2;

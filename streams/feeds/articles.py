@@ -34,11 +34,11 @@ class Selection:
         return [whole.get(e.source_id, e) for e in entries if e.source_id in whole or self._stands(e)]
 
     def _wants_article(self, entry: Event) -> bool:
-        return self._feed.full_text and _is_teaser(entry) and self._memory.is_untried(entry)
+        return self._feed.full_text and is_teaser(entry) and self._memory.is_untried(entry)
 
     def _stands(self, entry: Event) -> bool:
         """Whether an entry is sent as the feed has it. A teaser never takes the place of a full text."""
-        if self._memory.is_news(entry) and _is_teaser(entry) and self._memory.had_full_text(entry):
+        if self._memory.is_news(entry) and is_teaser(entry) and self._memory.had_full_text(entry):
             self._memory.overlook(entry)
             return False
         return self._memory.is_news(entry)
@@ -65,7 +65,7 @@ class Selection:
         return article
 
 
-def _is_teaser(entry: Event) -> bool:
+def is_teaser(entry: Event) -> bool:
     return bool(entry.metadata.get("teaser"))
 
 

@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from email.utils import parsedate_to_datetime
 from http.client import responses
 from importlib.metadata import version
 
@@ -16,16 +15,17 @@ from aiohttp.http import HttpProcessingError
 from yarl import URL
 
 from schemas.feeds import Access, Fault, FeedError
+from schemas.retry_after import seconds_asked
 from store.database import Connection
 from streams.feeds import guard
-from streams.feeds.addresses import host_of, origin_of, web_address
+from streams.feeds.addresses import origin_of, web_address
 from streams.feeds.hosts import Hosts
 from streams.feeds.parsing.decoding import MAX_FEED_BYTES
 
 TIMEOUT_SECONDS = 30
 LARGE_BODY_BYTES, LARGE_BODIES = 2 * 2**20, 8
 MAX_REDIRECTS = 10
-LONGEST_PAUSE = timedelta(days=30)
+LONGEST_PAUSE_SECONDS = 30 * 86_400
 PERMANENT, TEMPORARY = (301, 308), (302, 303, 307)
 ADVICE = {
     401: ". Add it with its login, as https://USER:PASSWORD@HOST/PATH",
@@ -89,7 +89,7 @@ class Fetcher:
             headers = headers | {"Authorization": access.login}
         session = self._unguarded if named or proxy else self._guarded
         with _faults(url, named, proxy):
-            async with self._hosts.turn(host_of(str(url))), asyncio.timeout(TIMEOUT_SECONDS):
+            async with self._hosts.turn(str(url)), asyncio.timeout(TIMEOUT_SECONDS):
                 if proxy and not named:
                     await guard.require_public(url)
                 async with session.get(url, headers=headers, proxy=proxy, allow_redirects=False) as response:
@@ -99,9 +99,10 @@ class Fetcher:
         if response.status in (200, 203):
             return
         fault = {410: Fault.GONE, 429: Fault.RATE_LIMITED}.get(response.status, Fault.HTTP_ERROR)
-        not_before = retry_after(response.headers.get("Retry-After", ""))
+        pause = min(seconds_asked(response.headers.get("Retry-After", "")), LONGEST_PAUSE_SECONDS)
+        not_before = datetime.now(UTC) + timedelta(seconds=pause) if pause else None
         if not_before and fault is Fault.RATE_LIMITED:
-            self._hosts.pause(host_of(str(url)), not_before)
+            self._hosts.pause(str(url), not_before)
         status = f"{response.status} {responses.get(response.status, '')}".strip()
         raise FeedError(fault, f"the server answers {status}{ADVICE.get(response.status, '')}", not_before)
 
@@ -122,20 +123,6 @@ class Fetcher:
 async def new_fetcher(connection: Connection) -> AsyncIterator[Fetcher]:
     async with _session(None) as unguarded, _session(guard.public_socket) as guarded:
         yield Fetcher(Hosts(connection), unguarded, guarded)
-
-
-def retry_after(header: str) -> datetime | None:
-    """Seconds or a date. None if it is neither, or past."""
-    now = datetime.now(UTC)
-    try:
-        if header.strip().isdecimal():
-            seconds = float(header)
-        else:
-            date = parsedate_to_datetime(header)
-            seconds = (date.replace(tzinfo=date.tzinfo or UTC) - now).total_seconds()
-    except (ValueError, OverflowError):
-        return None
-    return now + timedelta(seconds=min(seconds, LONGEST_PAUSE.total_seconds())) if seconds > 0 else None
 
 
 def _session(socket_factory: aiohttp.SocketFactoryType | None) -> aiohttp.ClientSession:

@@ -10,6 +10,7 @@ from functools import cache
 from schemas.feeds import PausedError
 from store import feeds
 from store.database import Connection
+from streams.feeds.addresses import host_of
 
 SLOTS = 8
 SLOW_SECONDS = 1.0
@@ -23,18 +24,19 @@ class Hosts:
         self._slots: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(SLOTS))
 
     @asynccontextmanager
-    async def turn(self, host: str) -> AsyncIterator[None]:
+    async def turn(self, url: str) -> AsyncIterator[None]:
         """A slow request goes on without its slot, so that feeds that hang cannot shut out their neighbours."""
+        host = host_of(url)
         await self._slots[host].acquire()
         release = cache(self._slots[host].release)  # acts once
         timer = asyncio.get_running_loop().call_later(SLOW_SECONDS, release)
         try:
-            if not_before := feeds.paused_until(self._connection, host):
+            if not_before := feeds.paused_until(self._connection, host, url):
                 raise PausedError(not_before)
             yield
         finally:
             timer.cancel()
             release()
 
-    def pause(self, host: str, not_before: datetime) -> None:
-        feeds.pause_host(self._connection, host, not_before)
+    def pause(self, url: str, not_before: datetime) -> None:
+        feeds.pause(self._connection, host_of(url), url, not_before)

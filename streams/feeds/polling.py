@@ -18,7 +18,7 @@ from schemas.settings import Settings
 from store import feeds
 from store.database import Connection, connect
 from streams.feeds.addresses import host_of, shown
-from streams.feeds.articles import Selection
+from streams.feeds.articles import Selection, is_teaser
 from streams.feeds.courier import Courier
 from streams.feeds.fetching import Fetcher, Page, new_fetcher
 from streams.feeds.memory import Memory
@@ -95,7 +95,8 @@ class Poller:
     async def _take_entries(self, feed: Subscription, page: Page, parsed: Feed) -> Outcome:
         memory = Memory(feeds.memory(self.connection, feed), parsed.entries)
         selection = Selection(self.fetcher, feed, memory)
-        await self._send(feed, await selection.events(self._not_erased(parsed.entries)))
+        events = await selection.events(self._not_erased(parsed.entries))
+        await self._send(feed, self._sparing_full_texts(events) if feed.full_text else events)
         feed.title, feed.entries = feed.title or parsed.title, len(parsed.entries)
         self._advance(feed, None if parsed.cut_off or selection.postponed else page, memory)
         if parsed.cut_off:
@@ -109,9 +110,16 @@ class Poller:
         erased = feeds.erased(self.connection, [entry.document_id for entry in entries])
         return [entry for entry in entries if entry.document_id not in erased]
 
+    def _sparing_full_texts(self, events: list[Event]) -> list[Event]:
+        """The feed's memory lacks a full text that was sent just before a crash, or long ago."""
+        whole = feeds.stored_whole(self.connection, [event.document_id for event in events if is_teaser(event)])
+        return [event for event in events if event.document_id not in whole]
+
     async def _send(self, feed: Subscription, events: list[Event]) -> None:
         """First loads are counted together, so that a thousand small ones do not hold up live work."""
-        load = len(events)
+        load, now = len(events), datetime.now(UTC)
+        for event in events:
+            event.updated_at = now  # so that a file that was saved earlier cannot undo it
         if not feed.succeeded_at:
             load = self._first_events = self._first_events + load
         await self._courier.deliver(shown(feed.url), events, Priority.BACKFILL if load > LIVE_EVENTS else Priority.LIVE)

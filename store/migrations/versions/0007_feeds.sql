@@ -41,8 +41,10 @@ CREATE TABLE feed_addresses (
 );
 CREATE INDEX feed_addresses_feed ON feed_addresses (feed);
 
--- Hosts that have answered 429 with a Retry-After.
-CREATE TABLE paused_hosts (
-    host text PRIMARY KEY,
-    not_before timestamptz NOT NULL
+-- Addresses that have answered 429 with a Retry-After.
+CREATE TABLE pauses (
+    host text NOT NULL,
+    address text NOT NULL, -- a digest
+    not_before timestamptz NOT NULL,
+    PRIMARY KEY (host, address)
 );

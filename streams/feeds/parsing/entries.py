@@ -26,13 +26,14 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Channel:
-    """`address` is the one that the feed gives as its own."""
+    """`address` is the one that the feed gives as its own, and `built` is when it says that it was written."""
 
     title: str
     site: str | None
     address: str | None
     entries: Iterable[Entry]
     cut_off: bool = False
+    built: str = ""
 
 
 def labels(names: list[str]) -> list[str]:

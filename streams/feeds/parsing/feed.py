@@ -1,5 +1,6 @@
 """A feed's bytes as events."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import islice
@@ -79,7 +80,7 @@ class _Articles:
         self.events: dict[str, Event] = {}
         self.faults = [CUT_OFF] if channel.cut_off else []
         self._source, self._now = source_of(channel, identity), datetime.now(UTC)
-        self._is_saved = identity is None
+        self._is_saved, self._built = identity is None, _built(channel)
 
     def add(self, entry: Entry, key: str, has_own_page: bool) -> None:
         if not (body := _body(entry)):
@@ -90,8 +91,9 @@ class _Articles:
             self._fault(entry, "has the id of another entry, and was left out")
 
     def _event(self, entry: Entry, key: str, body: Body, has_own_page: bool) -> Event:
-        """A poll shows the feed as it is now, so it must win whatever its dates say. A saved file may be old."""
+        """A saved file may be old, so its events are dated. The poller dates its own, whatever the feed says."""
         published, updated = self._moment(entry, entry.published), self._moment(entry, entry.updated)
+        as_of = updated or self._built
         metadata = {
             "feed": self.feed,
             "author": ", ".join(entry.authors)[:MAX_AUTHORS],
@@ -107,7 +109,7 @@ class _Articles:
             html=body.html,
             url=entry.link,
             published_at=published or updated,
-            updated_at=updated if self._is_saved and updated and updated <= self._now else None,
+            updated_at=as_of if self._is_saved and as_of and as_of <= self._now else None,
             metadata={name: value for name, value in metadata.items() if value},
         )
 
@@ -127,6 +129,13 @@ class _Articles:
 
     def _fault(self, entry: Entry, fault: str) -> None:
         self.faults.append(f"the entry {(entry.title or entry.link or entry.guid)[:60]!r} {fault}")
+
+
+def _built(channel: Channel) -> datetime | None:
+    with suppress(ValueError):
+        if channel.built and (moment := read_date(channel.built)) >= EARLIEST:
+            return moment
+    return None
 
 
 def _body(entry: Entry) -> Body | None:

@@ -91,7 +91,8 @@ def read_channel(text: str, start: int, url: str | None) -> Channel:
     base = channel.base or address or site
     authors = channel.authors() if channel is root else []  # only Atom hands its authors down
     items = (item for item in tree.iter(*ITEMS) if _name(item.tag, item.prefix) in ENTRY_TAGS)
-    return Channel(channel.title(), site, address, (_entry(Fields(item, base), authors) for item in items), cut_off)
+    entries = (_entry(Fields(item, base), authors) for item in items)
+    return Channel(channel.title(), site, address, entries, cut_off, channel.text("lastbuilddate", *UPDATED))
 
 
 def _entry(item: Fields, feed_authors: list[str]) -> Entry:

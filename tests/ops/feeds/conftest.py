@@ -30,7 +30,7 @@ def shared_database_url(new_database):
 def database_url(shared_database_url):
     """Emptying three tables is quicker than a new database for each test."""
     with connect(shared_database_url) as connection:
-        connection.execute("DELETE FROM feeds; DELETE FROM paused_hosts; DELETE FROM erasures")
+        connection.execute("DELETE FROM feeds; DELETE FROM pauses; DELETE FROM erasures")
     return shared_database_url
 
 

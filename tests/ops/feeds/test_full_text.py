@@ -51,3 +51,13 @@ def test_article_that_is_rate_limited_is_fetched_at_the_next_poll(reader, site):
     site.serve("/a", ARTICLE)
     reader.poll()
     assert versions(reader) == [("a", "teaser"), ("a", "whole")]
+
+
+def test_teaser_does_not_replace_a_full_text_that_was_sent_just_before_a_crash(reader, site, publish):
+    site.serve("/a", ARTICLE)
+    reader.add(site.serve("/feed", rss(teaser(site, "a"))), full_text=True)
+    publish([reader.events[0].to_bytes()])
+    reader.database.execute("UPDATE feeds SET memory = '', digest = NULL")
+    site.serve("/a", answer(status=500))
+    reader.poll()
+    assert (versions(reader), len(site.asked("/a"))) == ([("a", "whole")], 2)

@@ -17,6 +17,7 @@ from store.database import connect
 from store.erasure import erase
 from streams.feeds import fetching, hosts, memory
 from streams.feeds.collecting import collect
+from streams.feeds.parsing import parse_feed
 from streams.feeds.schedule import next_poll
 from tests.eventually import eventually
 from tests.sites import answer, hang, html, item, rss
@@ -63,6 +64,21 @@ def test_without_validators_only_new_and_edited_entries_are_sent(reader, site):
     assert reader.poll().events == 2
     assert reader.titles() == ["a", "b", "c", "a"]
     assert reader.events[0].document_id == reader.events[3].document_id
+
+
+def test_older_saved_file_undoes_neither_a_newer_one_nor_a_poll(reader, site, send):
+    def version(text, day):
+        head = f"<link rel='self' href='{site.url}/feed'/><lastBuildDate>{day} Jun 2024 10:00 GMT</lastBuildDate>"
+        return rss(head, item("a", text))
+
+    def revision_after(*events):
+        send(*(event.to_bytes() for event in events))
+        return reader.database.execute("SELECT revision FROM documents WHERE id = %s", [old.document_id]).fetchone()
+
+    old, new = (parse_feed(version(text, day).encode()).entries[0] for text, day in (("Old.", 3), ("New.", 4)))
+    assert revision_after(old, new, old) == (2,)
+    reader.add(site.serve("/feed", version("Newest.", 1)))
+    assert revision_after(*reader.events, new) == (3,)
 
 
 def test_erased_article_is_not_sent_again(reader, site):
@@ -187,14 +203,15 @@ def test_one_host_gets_only_a_few_requests_at_a_time(reader, site, monkeypatch):
 
 
 @pytest.mark.parametrize("as_date", [False, True])
-def test_429_pauses_the_whole_host_even_for_the_command(reader, site, other_site, as_date):
+def test_429_pauses_its_feed_and_a_second_one_the_whole_host(reader, site, other_site, as_date):
     soon = datetime.now(UTC) + timedelta(hours=1)
     header = format_datetime(soon, usegmt=True) if as_date else 3600
-    busy = site.serve("/busy", answer(status=429, Retry_After=header))
-    reader.subscribe(busy, neighbour := site.serve("/feed", rss("a")), other_site.serve("/feed", rss("b")))
-    assert reader.poll(busy).errors[0].error == "rate_limited"
+    busy = [site.serve(path, answer(status=429, Retry_After=header)) for path in ("/busy", "/too")]
+    reader.subscribe(*busy, neighbour := site.serve("/feed", rss("a")), other_site.serve("/feed", rss("b")))
+    assert reader.poll(busy[0]).errors[0].error == "rate_limited"
+    assert (reader.poll(busy[0]).deferred, reader.poll(neighbour).events, reader.poll(busy[1]).failed) == (1, 1, 1)
     report = reader.poll()
-    assert (report.polled, report.deferred, report.failed, len(site.requests)) == (1, 2, 0, 1)
+    assert (report.polled, report.deferred, report.failed, len(site.requests)) == (1, 3, 0, 3)
     waiting = reader.health()[neighbour]
     assert (waiting.state, waiting.failures) == ("waiting", 0)
     assert abs(waiting.next_poll - soon) < timedelta(minutes=5)
