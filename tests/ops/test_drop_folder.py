@@ -1,7 +1,6 @@
 """The drop folder against real Kafka, with the test's own clock."""
 
 import io
-import socket
 import sys
 import uuid
 import zipfile
@@ -13,15 +12,16 @@ from schemas.errors import BadInputError, UnavailableError
 from schemas.settings import Settings
 from store import listings
 from store.database import connect
+from tests.in_process import services
 
 TEXT = "The supplier shall paint the bridge."
 
 
 @pytest.fixture(scope="module")
 def settings(stack):
-    services = stack.json("status")["services"]
-    kafka = dict(services["kafka"]["client"])
-    addresses = {"database_url": services["postgres"]["address"], "kafka_bootstrap": kafka.pop("bootstrap.servers")}
+    running = services(stack)
+    kafka = running["kafka"]["client"]
+    addresses = {"database_url": running["postgres"]["address"], "kafka_bootstrap": kafka.pop("bootstrap.servers")}
     return Settings(kafka=kafka, drop_quiet_seconds=1, **addresses)
 
 
@@ -96,12 +96,11 @@ def test_refused_pack_is_not_read_again_until_it_changes(look, pack, monkeypatch
 
 
 def test_position_moves_only_once_kafka_has_the_pack_and_then_outlasts_a_restart(look, pack, settings, monkeypatch):
-    monkeypatch.setattr("ops.ingest.check_kafka", lambda _: None)  # it goes away after the check
+    monkeypatch.setattr("ops.ingest.check_kafka", lambda _: None)  # the topics go away after the check
     (pack / "a.txt").write_text(TEXT)
-    with socket.socket() as deaf, connect(settings.database_url) as connection:
-        deaf.bind(("127.0.0.1", 0))
-        address = f"127.0.0.1:{deaf.getsockname()[1]}"
-        away = settings.replacing({"kafka_bootstrap": address, "kafka": {"message.timeout.ms": 50}})
+    at_once = {"topic.metadata.propagation.max.ms": 0}
+    away = settings.replacing({"topic_prefix": "missing", "kafka": settings.kafka | at_once})
+    with connect(settings.database_url) as connection:
         folder = DropFolder(away, pack.parent)
         folder.go_through(connection, 0)
         with pytest.raises(UnavailableError):

@@ -9,11 +9,12 @@ from schemas.errors import UnavailableError
 from schemas.settings import Settings
 from store import feeds
 from streams.feeds.addresses import readings
+from tests.in_process import InProcess, services
 from tests.sites import answer, item, rss
 
 
 def test_feed_becomes_articles_that_follow_its_edits_and_outlast_it(stack, site):
-    url = site.serve("/feed", rss("dredging-1"))
+    stack, url = InProcess(stack.home, {}), site.serve("/feed", rss("dredging-1"))
     assert stack.json("feeds", "add", url)["events"] == 1
     site.serve("/feed", rss(item("dredging-1", "The board has put the work off."), item("dredging-2", date="wrong")))
     polled = stack.json("feeds", "poll", url, "--wait", expect=1)
@@ -36,4 +37,4 @@ def test_position_does_not_move_while_kafka_is_away(stack, site, database, datab
         with pytest.raises(UnavailableError, match="Kafka"):
             poll({"bootstrap.servers": f"127.0.0.1:{deaf.getsockname()[1]}", "message.timeout.ms": 100})
     assert database.execute("SELECT * FROM feeds").fetchall() == before
-    assert poll(stack.json("status")["services"]["kafka"]["client"]).events == 1
+    assert poll(services(stack)["kafka"]["client"]).events == 1

@@ -1,4 +1,3 @@
-import socket
 import uuid
 from contextlib import closing
 
@@ -13,6 +12,7 @@ from store.arrivals import accept
 from streams.kafka import Broker, client_config
 from streams.producer import new_producer
 from streams.riksdag.years import parse_year
+from tests.in_process import services
 from tests.riksdag_replay import serving
 
 
@@ -41,7 +41,7 @@ class Topics:
 
 @pytest.fixture(scope="session")
 def topics(stack):
-    with closing(Topics(stack.json("status")["services"]["kafka"]["client"])) as topics:
+    with closing(Topics(services(stack)["kafka"]["client"])) as topics:
         yield topics
 
 
@@ -98,9 +98,7 @@ def kvarn(server, topics, database, database_url, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def unconfirmed(monkeypatch):
-    """The settings of a Kafka that goes away after its topics have been checked."""
+def unconfirmed(topics, monkeypatch):
+    """The settings of topics that go away after they have been checked."""
     monkeypatch.setattr("streams.riksdag.delivery.check_kafka", lambda settings: None)
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        yield {"kafka_bootstrap": f"127.0.0.1:{deaf.getsockname()[1]}", "kafka": {"message.timeout.ms": 50}}
+    return {"topic_prefix": "missing", "kafka": topics.values["kafka"] | {"topic.metadata.propagation.max.ms": 0}}
