@@ -136,7 +136,8 @@ def invented(interval: timedelta = timedelta()) -> Iterator[Article]:
             number += 1
             own = np.unique(np.concatenate([words, rng.zipf(1.15, 30)]) % 500_000).astype(np.int32)
             near = unit(meaning + rng.normal(0, 0.5, 384)).astype(np.float16)
-            made = Sketch("", "A title", "en", number % 200 + 1, own, np.ones(len(own), np.float16), near)
+            roles = (own % 16 == 0).astype(np.uint8)
+            made = Sketch("", "A title", "en", number % 200 + 1, own, np.ones(len(own), np.float16), roles, near)
             yield Article(f"article:{number}", number, story, ONE_DATE + number * interval, made)
 
 

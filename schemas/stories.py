@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -9,11 +10,21 @@ if TYPE_CHECKING:
 
     Halves = np.typing.NDArray[np.float16]
     Hashes = np.typing.NDArray[np.int32]
+    Roles = np.typing.NDArray[np.uint8]
+
+
+class Role(IntEnum):
+    """The names and figures of an article's opening tell its event from others on the same topic."""
+
+    WORD = 0
+    FIGURE = 1
+    LATIN_NAME = 2
+    OTHER_NAME = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Sketch:
-    """What is compared, between sketches of one `recipe`. `words` are sorted hashes, each with its prominence."""
+    """What is compared, between sketches of one `recipe`. `words` are sorted hashes, each with prominence and role."""
 
     recipe: str
     title: str | None
@@ -21,6 +32,7 @@ class Sketch:
     outlet: int | None
     words: "Hashes"
     prominence: "Halves"
+    roles: "Roles"
     meaning: "Halves"
 
 

@@ -16,7 +16,7 @@ from schemas.stories import Article, Lead, Placement, Sample, Sketch
 from store.database import Connection, copy_rows, named_sql
 
 if TYPE_CHECKING:
-    from schemas.stories import Halves, Hashes
+    from schemas.stories import Halves, Hashes, Roles
 
 queries = named_sql("stories")
 
@@ -34,6 +34,7 @@ SKETCHES = {
     "clues": "int4[]",
     "words": "bytea",
     "prominence": "bytea",
+    "roles": "bytea",
     "meaning": "bytea",
 }
 STORY_ARTICLES = {"document_id": "text", "story_id": "int8", "dated_at": "timestamptz"}
@@ -114,10 +115,13 @@ def _sample(connection: Connection, query: str, own: Sequence[Article], **parame
     return Sample(articles, np.frombuffer(words, HASH))
 
 
-def _packed(sketch: Sketch) -> tuple[bytes, bytes, bytes]:
+def _packed(sketch: Sketch) -> tuple[bytes, ...]:
     words, prominence = sketch.words.astype(HASH), sketch.prominence.astype(HALF)
-    return words.tobytes(), prominence.tobytes(), HalfVector(sketch.meaning).to_binary()
+    return words.tobytes(), prominence.tobytes(), sketch.roles.tobytes(), HalfVector(sketch.meaning).to_binary()
 
 
-def _unpacked(words: bytes, prominence: bytes, meaning: bytes) -> tuple["Hashes", "Halves", "Halves"]:
-    return np.frombuffer(words, HASH), np.frombuffer(prominence, HALF), HalfVector.from_binary(meaning).to_numpy()
+def _unpacked(
+    words: bytes, prominence: bytes, roles: bytes, meaning: bytes
+) -> tuple["Hashes", "Halves", "Roles", "Halves"]:
+    vector = HalfVector.from_binary(meaning).to_numpy()
+    return np.frombuffer(words, HASH), np.frombuffer(prominence, HALF), np.frombuffer(roles, np.uint8), vector

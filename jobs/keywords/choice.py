@@ -35,19 +35,20 @@ def find_keywords(document: Document, report: list[Span]) -> list[Keyword]:
     title = _plain((document.title or "")[:LONGEST_TITLE])
     sentences = [_plain(span.of(document.text)) for span in report if span.end <= READ_CHARACTERS]
     sentences = [sentence for sentence in sentences if sentence not in title]
-    text = "\n".join(sentences)
-    if japanese.reads(document.language, title + text):
-        names, terms = japanese.find_names_and_terms(title, sentences)
-    else:
-        lexicon = lexicon_of(document.language)
-        names = find_names(title, text, lexicon)
-        terms = find_terms(title, text, names, lexicon)
-    size = len(text.encode())
+    names, terms = names_and_terms(title, sentences, document.language)
+    size = len("\n".join(sentences).encode())
     chosen = Counter(dict(_best(terms, TERMS.of(size))) | dict(_best(names, NAMES.of(size))))
     by_key: dict[str, str] = {}
     for keyword, _ in chosen.most_common():
         by_key.setdefault(key_of(keyword), keyword)
     return [Keyword(keyword, key) for key, keyword in by_key.items()]
+
+
+def names_and_terms(title: str, sentences: list[str], language: str) -> tuple[Counter[str], Counter[str]]:
+    text, lexicon = "\n".join(sentences), lexicon_of(language)
+    if japanese.reads(language, title + text):
+        return japanese.find_names_and_terms(title, sentences)
+    return (names := find_names(title, text, lexicon)), find_terms(title, text, names, lexicon)
 
 
 def _plain(text: str) -> str:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from jobs.embedding.batching import Floats, unit
-from jobs.stories.words import hashed, weigh_words
+from jobs.stories.words import find_roles, hashed, weigh_words
 from schemas.results import Document, EmbeddingRecipe, Span, fingerprint
-from schemas.stories import Sketch
+from schemas.stories import Role, Sketch
 
 if TYPE_CHECKING:
     from schemas.results import Vector
@@ -30,7 +30,8 @@ class Sketcher:
         self._embed, self._recipe = embed, recipe(embedding)
 
     def sketch(self, document: Document, title: "Vector | None", passages: Sequence[tuple[Span, "Vector"]]) -> Sketch:
-        words = weigh_words(document.title or "", document.text)
+        roles = find_roles(document.title or "", document.text, document.language)
+        words = weigh_words(document.title or "", document.text, roles)
         return Sketch(
             recipe=self._recipe,
             title=document.title,
@@ -38,6 +39,7 @@ class Sketcher:
             outlet=_outlet(document),
             words=np.array(list(words), np.int32),
             prominence=np.array(list(words.values()), np.float16),
+            roles=np.array([roles.get(word, Role.WORD) for word in words], np.uint8),
             meaning=self._meaning(title, passages).astype(np.float16),
         )
 

@@ -54,7 +54,7 @@ WHERE own.number = ANY(:numbers::bigint[]);
 
 -- name: latest_articles(stories, recipe, most)
 SELECT a.document_id, number, story_id, a.dated_at, (SELECT title FROM texts WHERE document_id = a.document_id),
-       language, outlet, words, prominence, halfvec_send(meaning)
+       language, outlet, words, prominence, roles, halfvec_send(meaning)
 FROM unnest(:stories::bigint[]) AS story, LATERAL (
     SELECT * FROM story_articles WHERE story_id BETWEEN story AND story ORDER BY story_id DESC, dated_at DESC LIMIT :most
 ) AS a, LATERAL (SELECT * FROM sketches WHERE document_id = a.document_id AND recipe = :recipe LIMIT 1) AS sketch

@@ -28,6 +28,7 @@ CREATE TABLE sketches (
     clues integer[] NOT NULL,
     words bytea STORAGE PLAIN NOT NULL,
     prominence bytea STORAGE PLAIN NOT NULL,
+    roles bytea STORAGE PLAIN NOT NULL,
     meaning halfvec NOT NULL
 ) WITH (toast_tuple_target = 8160);
 CREATE INDEX sketches_by_language ON sketches (language, number);

@@ -9,7 +9,7 @@ import pytest
 from jobs.embedding.batching import unit
 from jobs.stories.likeness import Judge
 from jobs.stories.sketching import Sketcher
-from jobs.stories.words import weigh_words
+from jobs.stories.words import find_roles, weigh_words
 from schemas.kinds import Kind
 from schemas.results import Document, Span
 from schemas.stories import Article, Sample
@@ -42,6 +42,31 @@ def likenesses(embedder):
 def test_an_outlets_releases_stay_apart_but_two_outlets_may_disagree_on_a_figure(likenesses):
     notes = [(f"Lathe {v} released", "A new version of Lathe is out, with bug fixes.") for v in ("3.8.3", "3.8.8")]
     assert likenesses(*notes) < [1] < likenesses(*notes, feeds="ab")
+
+
+def test_an_outlets_follow_up_may_have_another_figure_in_its_title(likenesses):
+    text = "Firefighters are at a tyre warehouse in the port of Malmö, where a blaze began overnight."
+    assert likenesses(("12,000 tyres burn in Malmö", text), ("Smoke keeps 300 pupils at home", text)) > [1]
+
+
+@pytest.mark.parametrize(
+    ("text", "one", "other"),
+    [
+        (
+            "{} prime minister resigns. {} stepped down on Monday.",
+            ["Finland's", "Aino Korpela"],
+            ["Peru's", "Rui Tavo"],
+        ),
+        ("{}で地震。マグニチュード{}の地震があった。津波の心配はない。", ["北海道", "6.8"], ["鹿児島県", "5.1"]),
+    ],
+)
+def test_two_events_that_are_told_alike_are_parted_by_names_and_figures(likenesses, text, one, other):
+    given = [("", text.format(*facts)) for facts in (one, other)]
+    assert likenesses(*given, feeds="ab", languages=["en" if text.isascii() else "ja"] * 2) < [1]
+
+
+def test_a_figure_goes_by_its_value_and_a_day_of_the_month_is_none():
+    assert find_roles("", "12日、120万台を回収した。", "ja") == find_roles("", "It recalled 1.2 million.", "en") != {}
 
 
 def test_a_recurring_title_is_a_new_story_each_day(likenesses):

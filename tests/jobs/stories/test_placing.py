@@ -9,7 +9,7 @@ from schemas.stories import Article, Lead, Sketch
 
 
 def article(id, story=None):
-    return Article(id, ord(id), story, datetime(2024, 1, 1, tzinfo=UTC), Sketch("", None, "en", None, [], [], []))
+    return Article(id, ord(id), story, datetime(2024, 1, 1, tzinfo=UTC), Sketch("", None, "en", None, [], [], [], []))
 
 
 def place(known, new, **likeness):
