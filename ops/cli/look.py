@@ -78,7 +78,7 @@ def sql(
     timeout: Annotated[int, typer.Option(min=1, max=86_400, metavar="SECONDS", help="The longest it may run.")] = 30,
     as_json: JsonFlag = False,
 ) -> None:
-    """Query api.documents, api.speeches, api.passages and api.summaries, read-only."""
+    """Query the views in schema api, such as api.documents and api.stories, read-only."""
     from ops.cli.pages import table
     from store.reader import reader_url
     from store.user_sql import MAX_BYTES, run_sql
