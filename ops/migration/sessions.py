@@ -53,7 +53,7 @@ def session(url: str, side: str) -> Iterator[Connection]:
 
 @contextmanager
 def blamed_on(side: str) -> Iterator[None]:
-    """Turns Postgres's errors into Kvarn's. Of two open sessions the inner one is blamed, unless this says otherwise."""
+    """Turns Postgres's errors into Kvarn's. Without it, the inner of two open sessions is blamed."""
     try:
         yield
     except psycopg.Error as error:
