@@ -5,9 +5,11 @@ from jobs.embedding.served import inspect_served
 from jobs.llm.inspection import inspect_servers
 from jobs.llm.prompt_files import Prompts
 from jobs.stories import sketching
+from ops.alerts import send_kept_alerts
 from ops.cli.output import say
 from schemas.ledger import NO_RUN
 from schemas.settings import Settings
+from store.custody import require_open
 from store.database import connect
 from store.files import drop_unclaimed_files
 from store.reader import provide_reader
@@ -23,8 +25,11 @@ def prepare(settings: Settings) -> None:
     for label, model in models.items():
         for problem in inspect_servers(model, label):
             say(f"{problem}. Summaries and tenders' replicas wait for it, and everything else works.")
-    migrate(settings.database_url)
     Broker(settings).create_topics()
+    send_kept_alerts(settings)
+    with connect(settings.database_url) as connection:
+        require_open(connection)
+    migrate(settings.database_url)
     embedding = describe_model(settings.embedding, settings.cache)
     with connect(settings.database_url) as connection:
         if settings.embedding_url:

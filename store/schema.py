@@ -37,12 +37,16 @@ def run_sql_beside(version_file: str) -> None:
     op.get_bind().exec_driver_sql(sql, execution_options={"no_parameters": True})
 
 
-def _lay_foundation(connection: psycopg.Connection) -> None:
+def check_server(connection: psycopg.Connection) -> None:
     if (
         connection.info.server_version < OLDEST_POSTGRES
         or connection.info.parameter_status("server_encoding") != "UTF8"
     ):
         raise SetupError("database_url: Kvarn needs Postgres 16 or newer and a database with the UTF8 encoding.")
+
+
+def _lay_foundation(connection: psycopg.Connection) -> None:
+    check_server(connection)
     try:
         connection.execute("CREATE EXTENSION IF NOT EXISTS vector SCHEMA public")
         connection.execute("CREATE SCHEMA IF NOT EXISTS kvarn; CREATE SCHEMA IF NOT EXISTS api")

@@ -20,8 +20,9 @@ from store.positions import Partition
 T = TypeVar("T")
 
 LIVE_TOPICS = {Kind.SPEECH: "speeches", Kind.MOTION: "speeches", Kind.ARTICLE: "articles", Kind.TENDER: "tenders"}
-BACKFILL, REJECTED = "backfill", "rejected"
+BACKFILL, REJECTED, ALERTS = "backfill", "rejected", "alerts"
 INCOMING = (*dict.fromkeys(LIVE_TOPICS.values()), BACKFILL)
+OPTIONAL = (REJECTED, ALERTS)  # the store and the receipts have all that these say
 RUN_HEADER = "kvarn-run"
 MAX_RECORD_BYTES = MAX_EVENT_BYTES + 2**20
 PARTITIONS = 3
@@ -68,23 +69,24 @@ class Broker:
         with client_settings():
             self._admin = AdminClient(config)
 
-    def create_topics(self) -> None:
+    def create_topics(self, names: tuple[str, ...] = (*INCOMING, *OPTIONAL)) -> None:
         """Creates those that are missing. Where they all exist, Kvarn needs no right to create any."""
         config = {"retention.ms": str(RETENTION_DAYS * 86_400_000), "max.message.bytes": str(MAX_RECORD_BYTES)}
-        missing = [name for name, found in self._describe((*INCOMING, REJECTED)).items() if not found]
+        missing = [name for name, found in self._describe(names).items() if not found]
         if not missing:
             return
+        optional = {topic(self._settings, name) for name in OPTIONAL}
         for name, created in self._admin.create_topics(
             [NewTopic(n, PARTITIONS, config=config) for n in missing]
         ).items():
             try:
                 self._await(created)
             except KafkaException as error:
-                # Notices of rejections are a courtesy, and the store has them all.
-                if error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS and name != topic(self._settings, REJECTED):
+                if error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS and name not in optional:
                     raise self._missing(missing, f"Kvarn may not create them ({error.args[0].str()})") from error
         deadline = time.monotonic() + self._patience
-        while not all(self._describe(INCOMING).values()) and time.monotonic() < deadline:
+        needed = tuple(name for name in names if name not in OPTIONAL)
+        while needed and not all(self._describe(needed).values()) and time.monotonic() < deadline:
             time.sleep(0.05)
 
     def partitions(self) -> dict[tuple[str, int], Partition]:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ops.cli import demo, digest, documents, feeds, keywords, look, models, riksdag, serve, stack, tender
+from ops.cli import demo, digest, documents, feeds, keywords, look, migrate, models, riksdag, serve, stack, tender
 from ops.cli.output import print_json, say
 from schemas.errors import KvarnError
 
@@ -18,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (demo, documents, feeds, riksdag, tender, look, digest, keywords, models, stack, serve):
+for commands in (demo, documents, feeds, riksdag, tender, look, digest, keywords, models, migrate, stack, serve):
     app.add_typer(commands.app)
 
 

@@ -61,6 +61,12 @@ class Layout:
         write_private(self.home / "ports.json", json.dumps(ports))
 
 
+def private_folder(home: Path, name: str) -> Path:
+    for folder in (home, home / name):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return home / name
+
+
 def write_private(file: Path, text: str) -> None:
     """Only the owner can read the file, and it is whole or absent whenever the power fails."""
     draft = file.with_name(f".{file.name}.new")

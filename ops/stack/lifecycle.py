@@ -61,6 +61,29 @@ def down(settings: Settings) -> bool:
         return _stop(layout)
 
 
+@contextmanager
+def without_services(settings: Settings) -> Iterator[str]:
+    """The store's URL, while Kvarn's services are stopped and other commands wait. The stack is down afterwards.
+
+    The servers of a running stack stay up meanwhile, so Kafka keeps what arrives.
+    """
+    from ops.stack import startup
+
+    layout = layout_of(settings)
+    with _file_errors(), _alone(layout):
+        try:
+            if record := running(layout):
+                Record.file(layout).unlink()
+                layout.settings.unlink()
+                processes.interrupt(layout, *KVARN_SERVICES)
+                yield record.resolved["database_url"]
+            else:
+                _stop(layout)
+                yield settings.database_url or startup.start_postgres(layout, settings)
+        finally:
+            _stop(layout)
+
+
 def attend(settings: Settings) -> None:
     """Shows the logs until an interrupt, a `down` or the supervisor's death, and leaves no process."""
     layout = layout_of(settings)

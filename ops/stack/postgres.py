@@ -23,9 +23,13 @@ def url(layout: Layout) -> str:
     return f"postgresql://postgres:{layout.secret('postgres')}@{LOOPBACK}:{layout.ports()['postgres']}/kvarn"
 
 
+def data_folder(layout: Layout) -> Path:
+    return layout.home / "postgres" / "data"
+
+
 def serve(layout: Layout) -> NoReturn:
     programs = POSTGRES.prefix(postgres_cache(layout.cache)) / "bin"
-    data = layout.home / "postgres" / "data"
+    data = data_folder(layout)
     _claim(data.parent)
     if not data.exists():
         _create_cluster(layout, programs, data)

@@ -64,6 +64,15 @@ def end(layout: Layout, *services: str, grace: float = 0) -> None:
         time.sleep(0.05)
 
 
+def interrupt(layout: Layout, *services: str) -> None:
+    """Asks the present processes to stop. The supervisor starts others, which end whatever is left of these."""
+    asked = members(layout, *services)
+    for process in asked:
+        with suppress(psutil.NoSuchProcess):
+            process.terminate()
+    psutil.wait_procs(asked, timeout=5)
+
+
 def await_reaping(ended: list[psutil.Process]) -> None:
     """A dead orphan stays in the process table until init collects it, which a container's may never do."""
     deadline = time.monotonic() + 3

@@ -32,8 +32,10 @@ class Record:
         return [name for name, value in portable(settings).items() if self.asked.get(name, value) != value]
 
     def settings(self, current: Settings) -> Settings:
-        known = {name: value for name, value in self.resolved.items() if name in Settings.model_fields}
-        return current.replacing(known | {"home": current.home})
+        return _with(current, self.resolved)
+
+    def settings_asked(self, current: Settings) -> Settings:
+        return _with(current, self.asked)
 
 
 def running(layout: Layout) -> Record | None:
@@ -52,6 +54,11 @@ def portable(settings: Settings) -> dict[str, Any]:
         if name.endswith((".location", ".keytab")):
             values["kafka"][name] = _absolute_if_there(str(value))
     return values
+
+
+def _with(current: Settings, values: dict[str, Any]) -> Settings:
+    known = {name: value for name, value in values.items() if name in Settings.model_fields}
+    return current.replacing(known | {"home": current.home})
 
 
 def _absolute_if_there(name: str) -> str:

@@ -34,6 +34,17 @@ def start(layout: Layout, settings: Settings, servers: list[str]) -> Record:
     return record
 
 
+def start_postgres(layout: Layout, settings: Settings) -> str:
+    """The local Postgres by itself, and its URL. Kvarn's services wait for settings that do not come."""
+    if not postgres.data_folder(layout).exists():
+        raise SetupError(f"There is no store in {layout.home}. Check KVARN_HOME.")
+    _install(settings, ["postgres"])
+    layout.create()
+    supervisor.start(layout, ["postgres"])
+    readiness.wait_for(layout, settings.replacing({"database_url": postgres.url(layout)}), "postgres")
+    return postgres.url(layout)
+
+
 def _refuse_what_cannot_work(settings: Settings, servers: list[str]) -> None:
     if settings.http_port and not is_free(settings.http_port):
         raise SetupError(f"http_port: port {settings.http_port} is taken. Choose another, or leave it unset.")

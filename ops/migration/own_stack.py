@@ -1,0 +1,101 @@
+"""What the stack does while its store moves: it stops its services, takes the new address, and starts again."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import tomlkit
+
+from ops.migration.addresses import require_readable, shown
+from ops.migration.own_store import check_move, measure_store, move_store
+from ops.migration.receipts import Receipt
+from ops.migration.run import Preview, Progress, failure_as_refusal, recorded
+from ops.stack import lifecycle
+from ops.stack.layout import write_private
+from ops.stack.record import running
+from schemas.settings import Settings, load_settings, settings_file
+from store.custody import reopen
+from store.database import connect
+
+KEPT = "The old store is kept, and takes no writes. The way back reopens it as it was: later work stays on the server."
+
+
+def preview_move(destination: str) -> Preview:
+    preview = Preview()
+    with failure_as_refusal(preview):
+        require_readable(destination, "--to")
+        with _store_url(load_settings()) as source:
+            preview.tables = measure_store(source)
+            check_move(source, destination)
+    return preview
+
+
+def move_own_store(destination: str, progress: Progress) -> Receipt:
+    receipt = Receipt(subject="Kvarn's store", source="the local stack", destination=shown(destination))
+    with failure_as_refusal(receipt.outcome), recorded(settings := load_settings(), receipt):
+        require_readable(destination, "--to")
+        if source := _live_url(settings):  # a destination that will not do must not stop the stack
+            require_readable(source, "database_url")
+            receipt.source = shown(source)
+            check_move(source, destination)
+        record = running(lifecycle.layout_of(settings))
+        asked = record.settings_asked(settings) if record else settings
+        with failure_as_refusal(receipt.outcome), lifecycle.without_services(settings) as source:
+            move_store(source, destination, receipt.outcome, progress)
+            _describe_way_back(receipt, asked)
+            switched = _set_database_url(asked, destination, receipt)
+        if receipt.outcome.refused:
+            if record:
+                lifecycle.up(asked)
+        elif switched and (record or lifecycle.local_servers(asked)):
+            lifecycle.up(asked.replacing({"database_url": destination}))
+            receipt.notes.append("The stack has started on the new server.")
+        else:
+            receipt.notes.append("Then start Kvarn's services again, such as with `kvarn up`.")
+    return receipt
+
+
+def reopen_own_store(settings: Settings) -> bool:
+    with _store_url(settings) as url, connect(url) as connection:
+        return reopen(connection)
+
+
+def _live_url(settings: Settings) -> str | None:
+    record = running(lifecycle.layout_of(settings))
+    return (record.settings(settings) if record else settings).database_url
+
+
+@contextmanager
+def _store_url(settings: Settings) -> Iterator[str]:
+    """Starts the local Postgres for the while, if it must."""
+    if url := _live_url(settings):
+        yield url
+    else:
+        with lifecycle.without_services(settings) as url:
+            yield url
+
+
+def _describe_way_back(receipt: Receipt, asked: Settings) -> None:
+    before = f"set database_url back to {shown(asked.database_url)}" if asked.database_url else "remove database_url"
+    receipt.move_back = "kvarn down && kvarn migrate reopen && kvarn up"
+    receipt.notes.append(f"{KEPT} First {before}.")
+
+
+def _set_database_url(asked: Settings, destination: str, receipt: Receipt) -> bool:
+    """Where the file alone cannot make the change, it is left as it is and the receipt says what to set."""
+    file, wanted = settings_file().resolve(), f"{receipt.destination}, with its password"
+    if any(name.upper() == "KVARN_DATABASE_URL" and value for name, value in os.environ.items()):
+        receipt.notes.append(f"Set KVARN_DATABASE_URL to {wanted}, and any database_reader_url to that server.")
+        return False
+    if asked.database_reader_url:
+        receipt.notes.append(f"In {file}, set database_url to {wanted}, and database_reader_url to a login there.")
+        return False
+    try:
+        document = tomlkit.parse(file.read_text("utf-8-sig") if file.exists() else "")
+        document["database_url"] = destination
+        write_private(file, tomlkit.dumps(document))
+    except (OSError, ValueError) as error:
+        receipt.notes.append(f"{file} cannot be changed ({error}). Set database_url in it to {wanted}.")
+        return False
+    receipt.notes.append(f"database_url is set in {file}, which only its owner can read.")
+    return True

@@ -1,0 +1,103 @@
+"""One run of `kvarn migrate`: whatever happens, it ends in a receipt, and a refusal in an alert too."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from ops.alerts import raise_alert
+from ops.migration import engine
+from ops.migration.addresses import require_readable, shown
+from ops.migration.planning import make_plan
+from ops.migration.receipts import Receipt, now
+from ops.migration.way_back import UNCOUNTED, check_way_back, command_back
+from schemas.alerts import Alert
+from schemas.errors import KvarnError
+from schemas.migration import Objection, Outcome, Request
+from schemas.settings import Settings, load_settings
+
+Progress = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Load:
+    """`rows` is None where the planner has no estimate."""
+
+    table: str
+    rows: int | None
+    bytes: int
+    creates: bool
+
+
+@dataclass
+class Preview:
+    """What a dry run finds. `refused` is why the real one would be refused."""
+
+    tables: list[Load] = field(default_factory=list)
+    objections: list[Objection] = field(default_factory=list)
+    refused: str | None = None
+
+
+def preview_tables(request: Request) -> Preview:
+    preview = Preview()
+    with failure_as_refusal(preview):
+        _require_readable(request)
+        plan = make_plan(request)
+        preview.tables = [Load(str(t.source), t.estimate, t.bytes, bool(t.create)) for t in plan.tables]
+        preview.objections = plan.objections
+        preview.refused = " ".join(o.reason for o in plan.objections if o.stops_copy or request.delete_source) or None
+    return preview
+
+
+def migrate_tables(request: Request, progress: Progress) -> Receipt:
+    receipt = Receipt(
+        subject=", ".join(request.tables),
+        source=shown(request.source),
+        destination=shown(request.destination),
+        where=request.where,
+        delete_source=request.delete_source,
+        expect_rows=request.expect_rows,
+    )
+    with failure_as_refusal(receipt.outcome), recorded(settings := load_settings(), receipt):
+        _require_readable(request)
+        plan = make_plan(request)
+        receipt.move_back, receipt.notes = command_back(request, plan), [UNCOUNTED]
+        receipt.write(settings.home)
+        engine.migrate(request, plan, receipt.outcome, progress)
+        if receipt.total("copied") or receipt.total("verified"):
+            check_way_back(request, plan, receipt)
+        elif receipt.outcome.refused:
+            receipt.move_back, receipt.notes = None, []
+    return receipt
+
+
+@contextmanager
+def recorded(settings: Settings, receipt: Receipt) -> Iterator[None]:
+    """Nothing is touched unless the receipt can be written."""
+    receipt.write(settings.home)
+    with failure_as_refusal(receipt.outcome):
+        yield
+    receipt.ended_at = now()
+    receipt.write(settings.home)
+    if reason := receipt.outcome.refused:
+        subject = f"{receipt.subject} from {receipt.source} to {receipt.destination}"
+        raise_alert(settings, Alert(check_name="migration", subject=subject, message=reason))
+
+
+@contextmanager
+def failure_as_refusal(result: Outcome | Preview) -> Iterator[None]:
+    """The counts so far must reach the user after any fault, even one that nobody has foreseen."""
+    try:
+        yield
+    except (Exception, KeyboardInterrupt) as error:  # noqa: BLE001
+        result.refused = " ".join(filter(None, [result.refused, _reason(error)]))
+
+
+def _reason(error: BaseException) -> str:
+    if isinstance(error, KeyboardInterrupt):
+        return "It was interrupted. Run the same command again."
+    return str(error) if isinstance(error, KvarnError) else f"{type(error).__name__}: {error}"
+
+
+def _require_readable(request: Request) -> None:
+    require_readable(request.source, "--from")
+    require_readable(request.destination, "--to")
