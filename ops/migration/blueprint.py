@@ -54,7 +54,7 @@ class Blueprint:
     def _search_path(self) -> str:
         """Definitions are spelled for the source's path, and the destination may keep its extensions elsewhere."""
         schemas = queries.search_path(self.source) + queries.extension_schemas(self.destination)
-        return f"SET LOCAL search_path = {_listed(['pg_catalog', *dict.fromkeys(schemas)])}"
+        return f"SET LOCAL search_path = {catalog.listed(['pg_catalog', *schemas])}"
 
     def _is_new(self, kind: str, name: str) -> bool:
         new = (kind, name) not in self.drawn
@@ -77,7 +77,8 @@ class Blueprint:
         for kind, identity, schema, statement in queries.needs(self.source, oid=original.oid):
             if kind == "sequence" and TableName(*catalog.queries.parts_of_name(self.source, typed=identity)) in own:
                 continue
-            if queries.is_there(self.destination, kind=kind, identity=identity) or not self._is_new(kind, identity):
+            is_there = queries.is_there(self.destination, kind=kind, identity=identity, schema=schema)
+            if is_there or not self._is_new(kind, identity):
                 continue
             if not statement or (kind == "extension" and not queries.may_install(self.destination, name=identity)):
                 self._cannot_create(table, f"the {kind} {identity}", "Have an administrator create it there.")
@@ -122,7 +123,3 @@ class Blueprint:
                 parent = quoted(self.destinations[key.parent])
                 definition = key.definition.replace(f"REFERENCES {key.parent_in_definition}(", f"REFERENCES {parent}(")
                 yield f"ALTER TABLE {quoted(table.destination)} ADD CONSTRAINT {quoted([key.name])} {definition}"
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(quoted([name]) for name in names)

@@ -2,7 +2,8 @@
 SELECT attname, concat_ws(' ', quote_ident(attname), format_type(atttypid, atttypmod),
         CASE WHEN attcollation <> typcollation THEN 'COLLATE ' || attcollation::regcollation END,
         CASE WHEN attnotnull THEN 'NOT NULL' END),
-    CASE attidentity WHEN 'a' THEN 'ALWAYS' WHEN 'd' THEN 'BY DEFAULT' END, attgenerated::text, pg_get_expr(adbin, adrelid)
+    CASE attidentity WHEN 'a' THEN 'ALWAYS' WHEN 'd' THEN 'BY DEFAULT' END,
+    attgenerated::text, pg_get_expr(adbin, adrelid)
 FROM pg_attribute JOIN pg_type t ON t.oid = atttypid LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum)
 WHERE attrelid = :oid::oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum;
 
@@ -44,7 +45,7 @@ WITH RECURSIVE walk (catalog, id, depth) AS (
     ) GROUP BY catalog, id
 )
 SELECT o.type, coalesce(e.extname, o.identity), n.nspname, CASE o.type
-    WHEN 'extension' THEN format('CREATE EXTENSION IF NOT EXISTS %%I SCHEMA %%I', extname, nspname)
+    WHEN 'extension' THEN format('CREATE EXTENSION IF NOT EXISTS %%I SCHEMA %%I CASCADE', extname, nspname)
     WHEN 'function' THEN pg_get_functiondef(id)
     WHEN 'sequence' THEN (
         SELECT format('CREATE SEQUENCE %%s AS %%s INCREMENT %%s MINVALUE %%s MAXVALUE %%s START %%s %%s', o.identity,
@@ -59,7 +60,8 @@ SELECT o.type, coalesce(e.extname, o.identity), n.nspname, CASE o.type
     WHEN 'type' THEN (
         SELECT CASE typtype
             WHEN 'e' THEN format('CREATE TYPE %%s AS ENUM (%%s)', o.identity, (
-                SELECT string_agg(quote_literal(enumlabel), ', ' ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = id))
+                SELECT string_agg(quote_literal(enumlabel), ', ' ORDER BY enumsortorder)
+                FROM pg_enum WHERE enumtypid = id))
             WHEN 'c' THEN format('CREATE TYPE %%s AS (%%s)', o.identity, (
                 SELECT string_agg(format('%%I %%s', attname, format_type(atttypid, atttypmod)), ', ' ORDER BY attnum)
                 FROM pg_attribute WHERE attrelid = typrelid AND attnum > 0 AND NOT attisdropped))
@@ -75,12 +77,12 @@ LEFT JOIN pg_extension e ON o.type = 'extension' AND e.oid = id
 JOIN pg_namespace n ON n.oid = coalesce(extnamespace, to_regnamespace(o.schema))
 WHERE o.type IN ('extension', 'function', 'sequence', 'collation', 'type') ORDER BY depth DESC, id;
 
--- name: is_there(kind, identity)$
+-- name: is_there(kind, identity, schema)$
 SELECT CASE :kind::text
     WHEN 'extension' THEN EXISTS (SELECT FROM pg_extension WHERE extname = :identity::text)
     ELSE :identity::text IN (
         SELECT (pg_identify_object(classid, objid, 0)).identity FROM pg_depend
-        WHERE refclassid = 'pg_namespace'::regclass AND refobjid = to_regnamespace(split_part(:identity::text, '.', 1))
+        WHERE refclassid = 'pg_namespace'::regclass AND refobjid = to_regnamespace(quote_ident(:schema))
     )
 END;
 

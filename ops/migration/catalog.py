@@ -95,6 +95,10 @@ def quoted(parts: Iterable[str]) -> str:
     return sql.Identifier(*parts).as_string()
 
 
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(quoted([name]) for name in names)
+
+
 def find(connection: Connection, parts: Iterable[str]) -> TableName | None:
     """The table or view that a name means, by the connection's search path if it has no schema."""
     found = queries.find(connection, name=quoted(parts))

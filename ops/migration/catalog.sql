@@ -35,16 +35,22 @@ SELECT ARRAY(SELECT oid FROM tree);
 SELECT coalesce(sum(pg_table_size(oid)), 0)::bigint FROM unnest(:oids::oid[]) AS oid;
 
 -- name: attributes(oid)
-SELECT attname, format_type(atttypid, atttypmod), (
+-- A type that is not built in comes with its schema, so that its name means the same under any search path.
+SELECT attname, concat(
+        CASE WHEN pg_type_is_visible(atttypid) THEN nullif(typnamespace::regnamespace::text, 'pg_catalog') || '.' END,
+        format_type(atttypid, atttypmod)
+    ), (
         WITH RECURSIVE chain (type, modifier, depth) AS (
             SELECT atttypid, atttypmod, 0
-            UNION ALL SELECT typbasetype, typtypmod, depth + 1 FROM chain JOIN pg_type t ON t.oid = type AND typtype = 'd'
+            UNION ALL SELECT typbasetype, typtypmod, depth + 1
+            FROM chain JOIN pg_type t ON t.oid = type AND typtype = 'd'
         )
         SELECT regexp_replace(format_type(type, modifier), '^.*\.', '') FROM chain ORDER BY depth DESC LIMIT 1
     ),
     attgenerated <> '',
-    attnotnull AND NOT atthasdef AND attidentity = '' AND (SELECT typdefault IS NULL FROM pg_type WHERE oid = atttypid)
-FROM pg_attribute WHERE attrelid = :oid::oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum;
+    attnotnull AND NOT atthasdef AND attidentity = '' AND typdefault IS NULL
+FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid
+WHERE attrelid = :oid::oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum;
 
 -- name: unique_indexes(oid)
 -- Those over whole columns and all rows, the primary key first, with whether their columns are NOT NULL.

@@ -44,9 +44,20 @@ Reasons = Iterator[tuple[str, bool]]
 
 
 def objections_to_deleting(source: Connection, destination: Connection, table: Table, plan: Plan) -> list[Objection]:
-    """Asks both catalogs afresh. It changes nothing, and may be called inside transactions."""
+    """Asks both catalogs afresh, and reads no table. It changes nothing, and may be called inside transactions."""
     reasons = _reasons(source, destination, table, plan)
     return [Objection(table.source, reason, stops_copy) for reason, stops_copy in reasons]
+
+
+def objections_from_children(source: Connection, table: Table, plan: Plan) -> Iterator[Objection]:
+    """Looks for rows that stay and refer to rows that go. It may read whole tables, so only planning asks."""
+    moved = {member.name for member in catalog.members(source, [each.source for each in plan.tables])}
+    for key in catalog.references(source, catalog.members(source, [table.source])):
+        depends_on_rows = table.where if key.child in moved else not key.action
+        if depends_on_rows and _has_children_that_stay(source, key, table.where, key.child in moved):
+            effect = f"ON DELETE {key.action} would cascade to them" if key.action else "the delete would fail"
+            reason = f"Rows of {key.child} that are not moved may refer to moved rows by the foreign key {key.name}"
+            yield Objection(table.source, f"{reason}, so {effect}. Move them too.")
 
 
 def can_read(connection: Connection, relation: Relation) -> bool:
@@ -62,7 +73,7 @@ def _reasons(source: Connection, destination: Connection, table: Table, plan: Pl
         old = Side("source", source, original)
         moved = catalog.members(source, [each.source for each in plan.tables])
         yield from _at_source(old, table)
-        yield from _referring_rows(old, table.where, {member.name for member in moved})
+        yield from _cascades(old, {member.name for member in moved})
     with blamed_on("destination"):
         yield from _destination_server(destination)
         if copy := catalog.describe(destination, table.destination):
@@ -100,7 +111,7 @@ def _at_destination(new: Side, table: Table) -> Reasons:
     yield from _missing_rights(new, to_copy=["SELECT", "INSERT"], to_delete=["UPDATE"])
     for member in new.relation.members:
         if not member.logged:
-            yield f"{member.name} at the destination is unlogged, so a crash would empty it. Use SET LOGGED.", False
+            yield f"{member.name} at the destination is unlogged or temporary, and may be lost. Use SET LOGGED.", False
     if table.key and frozenset(table.key) not in new.relation.unique:
         yield f"{new} has no unique key on ({', '.join(table.key)}), as the source has. Add one.", False
     for sequence in catalog.sequences(new.connection, new.relation):
@@ -125,7 +136,7 @@ def _row_security(side: Side) -> Reasons:
 
 
 def _missing_rights(side: Side, to_copy: list[str], to_delete: list[str]) -> Reasons:
-    """Locking rows at the destination takes the right to update them."""
+    """Locking a row, be it a copy or a parent, takes the right to update it."""
     for right in to_copy + to_delete:
         if not queries.has_right(side.connection, oid=side.relation.oid, right=right):
             yield f"This role lacks the {right} privilege on {side}. Grant it.", right in to_copy
@@ -181,27 +192,24 @@ def _lost_columns(original: Relation, copy: Relation) -> Reasons:
             yield f"{reason} Change its type at the destination.", False
 
 
-def _referring_rows(old: Side, where: str | None, moved: set[TableName]) -> Reasons:
-    for key in catalog.references(old.connection, old.relation.members):
-        if key.child in moved and not where:
-            continue
+def _cascades(old: Side, moved: set[TableName]) -> Reasons:
+    keys = catalog.references(old.connection, old.relation.members)
+    if keys:
+        yield from _missing_rights(old, to_copy=[], to_delete=["UPDATE"])
+    for key in keys:
         if key.action and key.child not in moved:
             reason = f"ON DELETE {key.action} of {key.name} would cascade to unverified rows of {key.child}."
             yield f"{reason} Move that table too, or drop the foreign key.", False
-        elif _has_children_that_stay(old.connection, key, where, key.child in moved):
-            effect = f"ON DELETE {key.action} would cascade to them" if key.action else "the delete would fail"
-            reason = f"Rows of {key.child} that are not moved may refer to moved rows by the foreign key {key.name}"
-            yield f"{reason}, so {effect}. Move them too.", False
 
 
 def _has_children_that_stay(source: Connection, key: Reference, where: str | None, child_moves: bool) -> bool:
     """True as well where this role may not look."""
-    child, parent = (", ".join(quoted([name]) for name in names) for names in (key.child_columns, key.parent_columns))
+    child, parent = catalog.listed(key.child_columns), catalog.listed(key.parent_columns)
     stays = f"({where}) IS NOT TRUE" if child_moves else "true"
     parents = f"SELECT {parent} FROM {quoted(key.parent)} WHERE ({where or 'true'})"
     query = f"SELECT FROM {quoted(key.child)} WHERE {stays} AND ({child}) IN ({parents})"
     try:
-        with source.transaction(force_rollback=True):
+        with source.transaction():
             source.execute("SET TRANSACTION READ ONLY")
             return bool(source.execute(f"SELECT EXISTS ({query})", binary=True).fetchall()[0][0])
     except psycopg.errors.InsufficientPrivilege:

@@ -4,7 +4,8 @@ SELECT pg_advisory_xact_lock(:high::int, :low::int);
 -- name: sees_mark(high, low)$
 SELECT EXISTS (
     SELECT FROM pg_locks JOIN pg_database d ON d.oid = database
-    WHERE locktype = 'advisory' AND (classid, objid) = (:high::int::oid, :low::int::oid) AND datname = current_database()
+    WHERE locktype = 'advisory' AND (classid, objid) = (:high::int::oid, :low::int::oid)
+        AND datname = current_database()
 );
 
 -- name: is_read_only()$

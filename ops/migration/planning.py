@@ -10,7 +10,7 @@ from ops.migration import catalog
 from ops.migration.blueprint import Blueprint
 from ops.migration.catalog import Relation
 from ops.migration.conditions import check_condition
-from ops.migration.objections import can_read, objections_to_deleting
+from ops.migration.objections import can_read, objections_from_children, objections_to_deleting
 from ops.migration.sessions import blamed_on, session
 from schemas.errors import BadInputError
 from schemas.migration import Column, Objection, Plan, Request, Table, TableName
@@ -39,6 +39,8 @@ def make_plan(request: Request) -> Plan:
         objections += blueprint.objections
         for table in plan.tables:
             objections += objections_to_deleting(source, destination, table, plan)
+            with blamed_on("source"):
+                objections += objections_from_children(source, table, plan)
         return plan
 
 

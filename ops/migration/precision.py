@@ -13,6 +13,7 @@ WIDER = {
     "double precision": {"numeric"},
     "character": {"character varying"},
     "bit": {"bit varying"},
+    "date": {"timestamp without time zone", "timestamp with time zone"},
     "timestamp without time zone": {"timestamp with time zone"},
     "jsonb": {"json"},
     "halfvec": {"vector"},
@@ -45,7 +46,7 @@ def holds(destination_type: str, source_type: str) -> bool:
 
 def _modifiers_hold(new: Type, old: Type) -> bool:
     if new.name.startswith(("time", "interval")):
-        return new.modifiers >= (old.modifiers or (6,))
+        return old.name == "date" or new.modifiers >= (old.modifiers or (6,))
     limits = (DIGITS[old.name], 0) if old.name in DIGITS else old.modifiers
     if not limits:
         return False

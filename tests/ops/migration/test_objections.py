@@ -84,6 +84,7 @@ def test_only_a_type_that_holds_every_value_is_wide_enough():
         ("character varying(5)", "character varying(6)"),
         ("character varying(5)", "text"),
         ("halfvec(3)", "vector(3)"),
+        ("date", "timestamp(0) without time zone"),
         ("jsonb", "json"),
     ]
     for narrow, wide in widening:
@@ -172,11 +173,16 @@ def test_missing_rights_are_named(source, destination, as_role, schema):
     assert stops(as_role(), "CREATE privilege") == [True]
     destination.run(T.replace("int", "serial"))
     plan = as_role()
-    assert stops(plan, "privilege") == [True, False, True, True, False]
+    assert stops(plan, "privilege") == [True, False, False, True, True, False]
     assert stops(plan, "cannot carry on") == stops(plan, "delete would fail") == [False]
     source.run(f"GRANT SELECT, UPDATE, DELETE ON t TO {schema}; GRANT SELECT ON child TO {schema}")
     destination.run(f"GRANT SELECT, INSERT, UPDATE ON t TO {schema}; GRANT SELECT, UPDATE ON t_id_seq TO {schema}")
     assert as_role().objections == []
+
+
+def test_extension_that_this_role_cannot_install_is_named(source, as_role):
+    source.run("CREATE EXTENSION pg_prewarm; CREATE TABLE t (id bigint DEFAULT pg_prewarm('pg_am'))")
+    assert stops(as_role(), "needs the extension pg_prewarm") == [True]
 
 
 def test_row_security_stops_the_copy_only_where_it_binds(source, as_role, schema):

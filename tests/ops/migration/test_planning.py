@@ -31,7 +31,8 @@ def make_destination(request):
 
 
 def test_sessions_write_values_alike_whatever_the_server_prefers(source):
-    odd = "-cTimeZone=Asia/Tokyo -cDateStyle=German -cextra_float_digits=-5 -cbytea_output=escape -cIntervalStyle=iso_8601"
+    odd = "-cTimeZone=Asia/Tokyo -cDateStyle=German -cextra_float_digits=-5 -cbytea_output=escape"
+    odd += " -cIntervalStyle=iso_8601"
     query = "SELECT (timestamptz '2020-01-02 03:04Z', 1 / 3::float8, 'a'::bytea, interval '1 day')::text"
     with session(source.url, "source") as one, session(make_conninfo(source.url, options=odd), "source") as other:
         assert one.execute(query).fetchone() == other.execute(query).fetchone()
@@ -69,6 +70,14 @@ def test_table_and_its_partition_are_not_moved_together(source, request_for):
     source.run("CREATE TABLE t (id int) PARTITION BY LIST (id); CREATE TABLE part PARTITION OF t DEFAULT")
     with pytest.raises(BadInputError, match="part of"):
         make_plan(request_for("t", "part"))
+
+
+def test_two_tables_are_not_merged_into_one(source, destination, request_for, schema):
+    source.run(f"{SPEECHES}; CREATE SCHEMA {schema}_b; CREATE TABLE {schema}_b.speeches (id int)")
+    destination.run(f"CREATE SCHEMA {schema}_b")
+    url = make_conninfo(destination.url, options=f"-csearch_path={schema}_b")
+    with pytest.raises(BadInputError, match="would both go to"):
+        make_plan(request_for("speeches", f"{schema}_b.speeches", destination=url))
 
 
 def test_where_is_one_condition_that_cannot_write(source, request_for):
