@@ -128,4 +128,5 @@ def _mismatch(evidence: Evidence) -> str:
         fault += f" Missing there, among others: {'; '.join(evidence.missing_keys)}."
     if evidence.differing_keys:
         fault += f" Different there, and never overwritten: {'; '.join(evidence.differing_keys)}."
+        fault += " Remove the version that is wrong, and run the command again."
     return fault if table.key else f"{fault} A table with no key is copied only into an empty one."

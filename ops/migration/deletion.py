@@ -85,11 +85,11 @@ class Deletion:
             raise SetupError(" ".join(objection.reason for objection in objections))
 
     def _referred_to(self, table: Table, entries: list[Entry]) -> set[Key]:
-        """The rows whose deletion would fail on, or cascade to, a row that stays."""
+        """The rows whose deletion would fail on, or cascade to, a row that stays. Locked, they get no new children."""
         family = catalog.members(self.source.connection, [table.source])
         if not (references := catalog.references(self.source.connection, family)):
             return set()
-        unchanged = self._lock_parents(table, entries, family[0].oid)
+        unchanged = {entry[1:] for entry in unchanged_among(self.source.hashes(table, entries, "FOR UPDATE OF moved"))}
         parents: defaultdict[Key, list[Key]] = defaultdict(list)
         for reference in references:
             for place, child in self.source.ask(self._children(table, entries, reference)):
@@ -100,14 +100,6 @@ class Deletion:
             referred_to.update(kept)
             staying += kept
         return referred_to
-
-    def _lock_parents(self, table: Table, entries: list[Entry], oid: int) -> set[Key]:
-        """Keeps new children away, and returns the unchanged rows. A role that may not update can only lock a table."""
-        by_row = queries.may_lock_rows(self.source.connection, oid=oid)
-        if not by_row:
-            self.source.connection.execute(SQL("LOCK {} IN EXCLUSIVE MODE").format(self.source.relation(table)))
-        found = self.source.hashes(table, entries, "FOR UPDATE OF moved" if by_row else "")
-        return {entry[1:] for entry in unchanged_among(found)}
 
     def _children(self, table: Table, entries: list[Entry], reference: catalog.Reference) -> Composable:
         """A child in the same table comes with its key, since it may go in the same batch."""
@@ -144,3 +136,8 @@ def left_behind(source: Side, manifest: Manifest, deleted: int) -> tuple[int, li
             unselected = source.ask(query)
             left, keys = left + len(unselected), (keys + unselected)[:KEYS_SHOWN]
     return left, [shown_key(table, values) for values in keys]
+
+
+def refresh_estimate(source: Side, table: Table) -> None:
+    """Or the next run would find the rows written since implausibly few. Postgres skips a table of another owner."""
+    source.connection.execute(SQL("ANALYZE (SKIP_LOCKED) {}").format(source.relation(table)))

@@ -12,13 +12,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from threading import Thread
 from typing import IO
 
 import psycopg
 
 from ops.migration.copying import copy_table
-from ops.migration.deletion import Deletion, left_behind
+from ops.migration.deletion import Deletion, left_behind, refresh_estimate
 from ops.migration.destination import create_tables, finish_tables
 from ops.migration.manifests import Manifest, snapshot_of, source_at, surveying
 from ops.migration.rows import Side, open_side, queries
@@ -54,7 +55,8 @@ class Migration:
         """Returns the reasons for a refusal."""
         with tempfile.TemporaryFile() as file, open_side(self.request.destination, "destination") as destination:
             self._claim(destination)
-            with self._phase("copy"), _importing_checkpoint():
+            _start_importing_checkpoint()
+            with self._phase("copy"):
                 create_tables(self.request, self.plan)
                 manifests = self._copy(destination, file)
             with self._phase("finish"):
@@ -126,6 +128,7 @@ class Migration:
                 self.progress(f"Deleted {self._tally(table).deleted:,} rows of {table.source}")
             for manifest, tally in zip(manifests, self.outcome.tables, strict=True):
                 tally.left, tally.left_keys = left_behind(source, manifest, tally.deleted)
+                refresh_estimate(source, manifest.table)
 
     def _tally(self, table: Table) -> TableOutcome:
         return self.outcome.tables[self.plan.tables.index(table)]
@@ -139,14 +142,17 @@ class Migration:
             self.outcome.seconds[name] = round(time.perf_counter() - started, 3)
 
 
-@contextmanager
-def _importing_checkpoint() -> Iterator[None]:
+@cache
+def _start_importing_checkpoint() -> None:
+    Thread(target=_import_checkpoint).start()
+
+
+def _import_checkpoint() -> None:
     """The copy gives up the interpreter at every read, and by default waits 5 ms for the import to hand it back."""
     interval = sys.getswitchinterval()
     sys.setswitchinterval(2e-5)
-    Thread(target=importlib.import_module, args=["ops.migration.checkpoint"]).start()
     try:
-        yield
+        importlib.import_module("ops.migration.checkpoint")
     finally:
         sys.setswitchinterval(interval)
 

@@ -80,7 +80,7 @@ def unchanged_among(found: list[tuple[Entry, str]]) -> set[Entry]:
 
 
 def condition(table: Table) -> Composable:
-    return SQL("({}\n)").format(SQL(table.where or "true"))  # the line break ends a comment
+    return SQL("({})").format(SQL(table.where or "true"))
 
 
 def wanted(entries: Sequence[Entry]) -> Composable:

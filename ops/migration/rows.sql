@@ -11,9 +11,6 @@ SELECT pg_export_snapshot();
 -- name: refers_to_itself(table)$
 SELECT EXISTS (SELECT FROM pg_constraint WHERE conrelid = CAST(:table AS regclass) AND confrelid = conrelid);
 
--- name: may_lock_rows(oid)$
-SELECT has_any_column_privilege(CAST(:oid AS oid), 'UPDATE');
-
 -- name: flush_log()!
 -- A commit that wrote to the log waits until all of the log before it is on disk, whoever wrote that and however.
 SELECT pg_logical_emit_message(true, 'kvarn', '');
