@@ -13,11 +13,12 @@ from ops.migration.run import Preview, Progress, failure_as_refusal, recorded
 from ops.stack import lifecycle
 from ops.stack.layout import write_private
 from ops.stack.record import running
+from schemas.migration import Objection
 from schemas.settings import Settings, load_settings, settings_file
 from store.custody import reopen
 from store.database import connect
 
-KEPT = "The old store is kept, and takes no writes. The way back reopens it as it was: later work stays on the server."
+KEPT = "The old store is kept, and takes no writes. If you go back to it, later work stays on the new server."
 
 
 def preview_move(destination: str) -> Preview:
@@ -27,6 +28,7 @@ def preview_move(destination: str) -> Preview:
         with _store_url(load_settings()) as source:
             preview.tables = measure_store(source)
             check_move(source, destination)
+    preview.objections = [Objection(None, preview.refused, stops_copy=True)] if preview.refused else []
     return preview
 
 
@@ -78,7 +80,7 @@ def _store_url(settings: Settings) -> Iterator[str]:
 def _describe_way_back(receipt: Receipt, asked: Settings) -> None:
     before = f"set database_url back to {shown(asked.database_url)}" if asked.database_url else "remove database_url"
     receipt.move_back = "kvarn down && kvarn migrate reopen && kvarn up"
-    receipt.notes.append(f"{KEPT} First {before}.")
+    receipt.notes.append(f"Before that command, {before}. {KEPT}")
 
 
 def _set_database_url(asked: Settings, destination: str, receipt: Receipt) -> bool:

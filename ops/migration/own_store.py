@@ -118,7 +118,7 @@ def _copy(source: str, destination: str, counts: dict[str, int], outcome: Outcom
     tables = [replace(table, estimate=counts[table.source.name]) for table in plan.tables]
     engine.migrate(request, replace(plan, tables=tables), outcome, progress)
     if reason := outcome.refused:
-        outcome.refused = None
+        outcome.refused = None  # it comes back as the error, after the source has reopened
         raise KvarnError(reason)
 
 
