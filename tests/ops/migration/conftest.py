@@ -27,16 +27,17 @@ class Side:
 
 
 @pytest.fixture(scope="session")
-def two_databases(postgres):
+def two_databases(postgres, request):
     """The URLs of a source and a destination database that all migration tests share."""
     names = [f"test_{side}_{uuid.uuid4().hex}" for side in ("source", "destination")]
     with psycopg.connect(postgres, autocommit=True) as server:
         for name in names:
             server.execute(f"CREATE DATABASE {name} TEMPLATE template0")
     yield [make_conninfo(postgres, dbname=name) for name in names]
-    with psycopg.connect(postgres, autocommit=True) as server:
-        for name in names:
-            server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    if request.config.getoption("--postgres"):  # the stack's own server is removed whole
+        with psycopg.connect(postgres, autocommit=True) as server:
+            for name in names:
+                server.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture
