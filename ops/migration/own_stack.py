@@ -4,15 +4,13 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import tomlkit
-
 from ops.migration.addresses import require_readable, shown
 from ops.migration.own_store import check_move, measure_store, move_store
 from ops.migration.receipts import Receipt
 from ops.migration.run import Preview, Progress, failure_as_refusal, recorded
 from ops.stack import lifecycle
-from ops.stack.layout import write_private
 from ops.stack.record import running
+from ops.stack.settings_template import set_in_file
 from schemas.migration import Objection
 from schemas.settings import Settings, load_settings, settings_file
 from store.custody import reopen
@@ -93,9 +91,7 @@ def _set_database_url(asked: Settings, destination: str, receipt: Receipt) -> bo
         receipt.notes.append(f"In {file}, set database_url to {wanted}, and database_reader_url to a login there.")
         return False
     try:
-        document = tomlkit.parse(file.read_text("utf-8-sig") if file.exists() else "")
-        document["database_url"] = destination
-        write_private(file, tomlkit.dumps(document))
+        set_in_file(file, "database_url", destination)
     except (OSError, ValueError) as error:
         receipt.notes.append(f"{file} cannot be changed ({error}). Set database_url in it to {wanted}.")
         return False

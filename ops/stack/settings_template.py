@@ -1,5 +1,7 @@
-"""A `kvarn.toml` with every setting explained and commented out."""
+"""Writes `kvarn.toml`: a new one with every setting explained and commented out, or one setting in the user's."""
 
+import re
+import tomllib
 from pathlib import Path
 
 import tomli_w
@@ -49,6 +51,17 @@ def write_template(file: Path) -> None:
         write_private(file, _template())
     except OSError as error:
         raise SetupError(f"{file} cannot be written: {error.strerror}. Name another in KVARN_CONFIG.") from error
+
+
+def set_in_file(file: Path, name: str, value: str) -> None:
+    """Keeps every comment. A new setting goes first: at the end, uncommenting a table would swallow it."""
+    before, line = file.read_text("utf-8-sig") if file.exists() else "", tomli_w.dumps({name: value})
+    assignment = rf"""(?m)^[ \t]*{name}[ \t]*=[ \t]*("([^"\\\n]|\\.)*"|'[^'\n]*')"""
+    replaced, found = re.subn(assignment, lambda _: line.rstrip(), before, count=1)
+    after = replaced if found else line + before
+    if tomllib.loads(after) != tomllib.loads(before) | {name: value}:
+        raise ValueError("other settings would change too")
+    write_private(file, after)
 
 
 def _template() -> str:

@@ -8,6 +8,7 @@ from psycopg.conninfo import make_conninfo
 from answers.search import search
 from ops.migration import own_store
 from ops.migration.own_store import check_move, move_store
+from ops.stack.settings_template import set_in_file, write_template
 from schemas.errors import SetupError, UnavailableError
 from schemas.ledger import Place, Record
 from schemas.migration import Outcome
@@ -65,6 +66,14 @@ def test_work_goes_on_at_the_new_server_with_nothing_recomputed(
         require_open(database)
     assert InProcess(kvarn.home, {"KVARN_DATABASE_URL": database_url}).json("migrate", "reopen") == {"reopened": True}
     assert send(speech("late")) == []
+
+
+def test_new_address_stands_above_the_templates_tables(tmp_path):
+    write_template(file := tmp_path / "kvarn.toml")
+    template = file.read_text()
+    for url in ('password="a\\1"', "host=b"):
+        set_in_file(file, "database_url", url)
+    assert file.read_text() == f'database_url = "host=b"\n{template}'
 
 
 def test_broken_move_is_resumed_or_begun_again(database, database_url, new_database, monkeypatch):
