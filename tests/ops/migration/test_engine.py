@@ -230,6 +230,7 @@ def test_a_destination_that_loses_verified_rows_stops_the_deletion(speeches, sou
 
 def test_rows_are_locked_and_on_disk_while_they_are_deleted(speeches, source, destination, move, monkeypatch):
     written, seen = [], []
+    flushers = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND state = 'idle' AND query ~ 'emit_'"
 
     def write_lazily():
         destination.run("UPDATE speeches SET text = text")
@@ -237,12 +238,13 @@ def test_rows_are_locked_and_on_disk_while_they_are_deleted(speeches, source, de
 
     def look():
         seen.append(destination.value("SELECT pg_current_wal_flush_lsn() >= %s", written))
+        seen.append(destination.value(f"SELECT EXISTS ({flushers})"))  # other work on the server flushes its log too
         seen.append(is_locked(destination, "UPDATE speeches SET text = 'other'"))
         seen.append(is_locked(source, "CREATE TABLE late (id int REFERENCES speeches ON DELETE CASCADE)"))
 
     before_each_delete(monkeypatch, look)
     assert move(Deleting=write_lazily).refused is None
-    assert seen == [True] * 6
+    assert seen == [True] * 8
 
 
 def test_a_delete_is_not_committed_once_the_destination_has_let_go(speeches, source, destination, move, monkeypatch):
