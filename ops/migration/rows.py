@@ -71,6 +71,7 @@ class Side:
 @contextmanager
 def open_side(url: str, name: Literal["source", "destination"]) -> Iterator[Side]:
     with session(url, name) as connection:
+        connection.prepare_threshold = None  # or psycopg keeps the last hundred queries, each with a batch of keys
         queries.limit_lock_waits(connection, wait=LOCK_WAIT)
         yield Side(name, connection)
 
