@@ -54,7 +54,7 @@ def is_unfinished(path: Path) -> bool:
 
 
 def look_at(path: Path) -> Drop:
-    files, state = [], hashlib.sha256()
+    files, state = list[Path](), hashlib.sha256()
     for file, status in _files_under(path):
         if len(files) == MAX_FILES_IN_PACK:
             raise BadInputError(f"it holds over {MAX_FILES_IN_PACK:,} files")
