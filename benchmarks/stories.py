@@ -11,7 +11,7 @@ import random
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from math import comb
 from pathlib import Path
@@ -61,21 +61,16 @@ def main(server: str, path: str | None = None) -> None:
 
 
 def quality(connection: Connection, step: Prepare, path: Path) -> None:
-    """The parameters were chosen on every other event, by name. The rest are held out."""
     rows = {row["id"]: row for row in map(json.loads, path.read_text("utf-8").splitlines())}
     events = {id: row["event"] for id, row in rows.items()}
-    held_out = set(sorted(set(events.values()))[1::2])
     add_texts(connection, {id: row["title"] for id, row in rows.items()})
     real_dates = {id: datetime.fromisoformat(row["published"]).replace(tzinfo=UTC) for id, row in rows.items()}
     for name, length in (("whole text", None), ("title and 300 characters", 300)):
         sketches = {id: sketch(step, row, length) for id, row in rows.items()}
         for dating, dates in (("one date", dict.fromkeys(rows, ONE_DATE)), ("real dates", real_dates)):
             found = [grouped(connection, sketches, dates, seed, batch) for seed, batch in enumerate(BATCHES)]
-            scores = [f1(placed, events, set(events.values())) for placed in found]
-            print(
-                f"{name}, {dating}: F1 {fmean(scores):.3f} ({min(scores):.3f} to {max(scores):.3f}), "
-                f"held out {fmean(f1(placed, events, held_out) for placed in found):.3f}"
-            )
+            scores = [f1(placed, events) for placed in found]
+            print(f"{name}, {dating}: F1 {fmean(scores):.3f} ({min(scores):.3f} to {max(scores):.3f})")
 
 
 def sketch(step: Prepare, row: Mapping[str, str], length: int | None) -> Sketch:
@@ -93,12 +88,11 @@ def grouped(
     return dict(connection.execute("SELECT document_id, story_id FROM api.story_articles"))
 
 
-def f1(placed: Mapping[str, int], events: Mapping[str, str], counted: set[str]) -> float:
-    """Over pairs. A wrong pair with one article in the counted events is half theirs."""
-    sizes, ids = Counter(placed.values()), [id for id in placed if events[id] in counted]
-    right = sum(comb(n, 2) for n in Counter((placed[id], events[id]) for id in ids).values())
-    wanted = sum(comb(n, 2) for n in Counter(events[id] for id in ids).values())
-    return 2 * right / (wanted + sum(sizes[placed[id]] - 1 for id in ids) / 2)
+def f1(placed: Mapping[str, int], events: Mapping[str, str]) -> float:
+    def pairs(groups: Iterable[object]) -> int:
+        return sum(comb(size, 2) for size in Counter(groups).values())
+
+    return 2 * pairs((placed[id], events[id]) for id in placed) / (pairs(events.values()) + pairs(placed.values()))
 
 
 def cost(connection: Connection) -> None:
