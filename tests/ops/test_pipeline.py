@@ -52,6 +52,11 @@ def produce(client, topic, *values, headers=None, **config):
     assert reports == [None] * len(values)
 
 
+def intake_process(stack):
+    """While it restarts it has no pid, and psutil would take that for the tests' own process."""
+    return psutil.Process(eventually(lambda: stack.json("status")["services"]["intake"]["pid"]))
+
+
 def settle(stack):
     status = stack.json("wait", "--timeout", 200)
     assert status["accepted"] == status["done"] + status["failed"]
@@ -149,7 +154,7 @@ def test_intake_killed_in_mid_batch_loses_and_doubles_nothing(stack, client, sto
         store.execute("LOCK tallies")  # the batch is written, and stops just short of its commit
         produce(client, "kvarn.backfill", *events[20:])
         eventually(lambda: blocked_by(store))
-        psutil.Process(before["services"]["intake"]["pid"]).kill()
+        intake_process(stack).kill()
     after = settle(stack)
     assert (after["accepted"], after["failed"]) == (before["accepted"] + 80, before["failed"])
     assert_stored_once(store, tag, 80)
@@ -203,7 +208,8 @@ def test_replay_of_the_topics_changes_nothing(stack, client, store):
     before = settle(stack)
     changes = one(store, "SELECT count(*) FROM outbox")
     store.execute("DELETE FROM positions WHERE topic LIKE 'kvarn.backfill/%'")
-    psutil.Process(before["services"]["intake"]["pid"]).terminate()
+    (intake := intake_process(stack)).terminate()
+    intake.wait()
     assert settle(stack)["accepted"] > before["accepted"]
     assert one(store, "SELECT array_agg(text) FROM api.documents WHERE id LIKE %s", f"speech:{tag}%") == ["Två."]
     assert one(store, "SELECT count(*) FROM outbox") == changes
@@ -211,7 +217,8 @@ def test_replay_of_the_topics_changes_nothing(stack, client, store):
 
 def test_events_that_expire_unread_are_a_failure(stack, client):
     _, events = distinct_speeches(3)
-    intake = psutil.Process(settle(stack)["services"]["intake"]["pid"])
+    settle(stack)
+    intake = intake_process(stack)
     intake.suspend()
     produce(client, "kvarn.tenders", *events)
     admin = AdminClient(client)
