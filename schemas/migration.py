@@ -75,7 +75,7 @@ class Plan:
 
 @dataclass
 class TableOutcome:
-    """Filled in as the run goes. `left` are verified rows that stayed because they had changed, with some of their keys."""
+    """Filled in as the run goes. `left` are rows that stayed because they had changed, with some of their keys."""
 
     table: str
     source_rows: int = 0
