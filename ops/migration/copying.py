@@ -70,7 +70,7 @@ def _write(destination: Side, table: Table, blocks: Iterable[bytearray]) -> int:
     header, trailer = _frame(table)
     cursor, wire = destination.connection.cursor(), destination.connection.pgconn
     with cursor.copy(query) as copy:
-        for block in chain([header], blocks, [trailer]):
+        for block in chain[bytes | bytearray]([header], blocks, [trailer]):
             copy.write(block)
             while wire.flush():  # or libpq would buffer all that a slow destination has yet to take
                 select.select([], [wire.socket], [], 0.1)
