@@ -16,7 +16,10 @@ class TableName(NamedTuple):
 
 @dataclass(frozen=True)
 class Request:
-    """`source` and `destination` are libpq connection strings, and `tables` are as the user typed them."""
+    """`source` and `destination` are libpq connection strings, and `tables` are as the user typed them.
+
+    `resumes_deletion` says that an earlier run may have deleted some of the rows, so that few may be left.
+    """
 
     source: str = field(repr=False)
     destination: str = field(repr=False)
@@ -24,6 +27,7 @@ class Request:
     where: str | None = None
     delete_source: bool = False
     expect_rows: int | None = None
+    resumes_deletion: bool = False
 
 
 @dataclass(frozen=True)

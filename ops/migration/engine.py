@@ -1,6 +1,6 @@
 """The order of a migration: claim the destination, copy from one snapshot, verify, and only then delete.
 
-Nothing is remembered between runs. A run that broke off is resumed by running it again, which copies what the
+No position is remembered between runs. A run that broke off is resumed by running it again, which copies what the
 destination lacks and verifies everything.
 """
 
@@ -25,14 +25,14 @@ from ops.migration.manifests import Manifest, snapshot_of, source_at, surveying
 from ops.migration.rows import Side, open_side, queries
 from ops.migration.verification import Evidence, allow_for_earlier_deletion, examine
 from schemas.errors import KvarnError, UnavailableError
-from schemas.migration import Objection, Outcome, Plan, Request, Table, TableOutcome
+from schemas.migration import Outcome, Plan, Request, Table, TableOutcome
 
 
 def migrate(request: Request, plan: Plan, outcome: Outcome, progress: Callable[[str], None]) -> None:
     """Fills in `outcome` as it goes. Whatever stops the run, a fault of either server too, is `outcome.refused`."""
     outcome.tables = [TableOutcome(str(table.source)) for table in plan.tables]
-    if stoppers := [objection for objection in plan.objections if objection.stops_copy]:
-        outcome.refused = f"Nothing was copied. {_reasons(stoppers)}"
+    if stoppers := [objection.reason for objection in plan.objections if objection.stops_copy]:
+        outcome.refused = " ".join(["Nothing was copied.", *stoppers])
         return
     try:
         faults = Migration(request, plan, outcome, progress).run()
@@ -63,10 +63,10 @@ class Migration:
                 finish_tables(self.request, self.plan)
             with self._phase("verify"):
                 faults = self._verify(manifests)
+            if self.request.delete_source:
+                faults = [*(objection.reason for objection in self.plan.objections), *faults]
             if faults or not self.request.delete_source:
                 return faults
-            if self.plan.objections:
-                return [_reasons(self.plan.objections)]
             with self._phase("delete"):
                 self._delete(destination, manifests)
         return []
@@ -113,7 +113,7 @@ class Migration:
         self.progress(f"Verifying {manifest.table.source}")
         tally, evidence = self._tally(manifest.table), examine(destinations, manifest)
         tally.verified, tally.destination_digest = evidence.matching_rows, str(evidence.digest)
-        if self.request.delete_source:
+        if self.request.resumes_deletion:
             allow_for_earlier_deletion(destinations[0], evidence, tally.copied)
         return evidence
 
@@ -155,7 +155,3 @@ def _import_checkpoint() -> None:
         importlib.import_module("ops.migration.checkpoint")
     finally:
         sys.setswitchinterval(interval)
-
-
-def _reasons(objections: list[Objection]) -> str:
-    return " ".join(objection.reason for objection in objections)

@@ -43,6 +43,12 @@ class Receipt(BaseModel):
     def total(self, count: Literal["copied", "verified", "deleted", "left"]) -> int:
         return sum(getattr(table, count) for table in self.outcome.tables)
 
+    def resumes_deletion_of(self, earlier: "Receipt") -> bool:
+        """Addresses are not compared: a server that has crashed may come back under another."""
+        same_move = (earlier.subject, earlier.where) == (self.subject, self.where)
+        may_have_deleted = earlier.delete_source and (not earlier.ended_at or "delete" in earlier.outcome.seconds)
+        return self.delete_source and earlier.id != self.id and same_move and may_have_deleted
+
     def flat(self) -> dict[str, object]:
         """As `--json` gives it."""
         totals = {count: self.total(count) for count in ("copied", "verified", "deleted", "left")}

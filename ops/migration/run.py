@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ops.alerts import raise_alert
 from ops.migration import engine
 from ops.migration.addresses import require_readable, shown
 from ops.migration.planning import make_plan
-from ops.migration.receipts import Receipt, now
+from ops.migration.receipts import Receipt, now, receipts
+from ops.migration.rows import Side, open_side
 from ops.migration.way_back import UNCOUNTED, check_way_back, command_back
 from schemas.alerts import Alert
-from schemas.errors import KvarnError
-from schemas.migration import Objection, Outcome, Request
+from schemas.errors import KvarnError, SetupError
+from schemas.migration import Objection, Outcome, Request, Table
 from schemas.settings import Settings, load_settings
 
 Progress = Callable[[str], None]
@@ -20,7 +21,7 @@ Progress = Callable[[str], None]
 
 @dataclass(frozen=True)
 class Load:
-    """`rows` is None where the planner has no estimate."""
+    """`rows` is None where they could be neither counted nor estimated."""
 
     table: str
     rows: int | None
@@ -42,7 +43,9 @@ def preview_tables(request: Request) -> Preview:
     with failure_as_refusal(preview):
         _require_readable(request)
         plan = make_plan(request)
-        preview.tables = [Load(str(t.source), t.estimate, t.bytes, bool(t.create)) for t in plan.tables]
+        with open_side(request.source, "source") as source:
+            source.connection.execute("SET default_transaction_read_only = on")
+            preview.tables = [Load(str(t.source), _rows(source, t), t.bytes, bool(t.create)) for t in plan.tables]
         preview.objections = plan.objections
         preview.refused = " ".join(o.reason for o in plan.objections if o.stops_copy or request.delete_source) or None
     return preview
@@ -62,11 +65,14 @@ def migrate_tables(request: Request, progress: Progress) -> Receipt:
         plan = make_plan(request)
         receipt.move_back, receipt.notes = command_back(request, plan), [UNCOUNTED]
         receipt.write(settings.home)
-        engine.migrate(request, plan, receipt.outcome, progress)
+        resumes = any(map(receipt.resumes_deletion_of, receipts(settings.home)))
+        engine.migrate(replace(request, resumes_deletion=resumes), plan, receipt.outcome, progress)
         if receipt.total("copied") or receipt.total("verified"):
             check_way_back(request, plan, receipt)
         elif receipt.outcome.refused:
             receipt.move_back, receipt.notes = None, []
+        if not request.delete_source:
+            receipt.notes += [f"Forbids deleting: {o.reason}" for o in plan.objections if not o.stops_copy]
     return receipt
 
 
@@ -90,6 +96,13 @@ def failure_as_refusal(result: Outcome | Preview) -> Iterator[None]:
         yield
     except (Exception, KeyboardInterrupt) as error:  # noqa: BLE001
         result.refused = " ".join(filter(None, [result.refused, _reason(error)]))
+
+
+def _rows(source: Side, table: Table) -> int | None:
+    try:
+        return source.count(table)
+    except SetupError:  # this role may not read them all, and the plan objects to that
+        return table.estimate
 
 
 def _reason(error: BaseException) -> str:

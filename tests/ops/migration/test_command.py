@@ -74,13 +74,26 @@ def test_receipts_command_moves_the_rows_back_and_says_what_else_it_takes(kvarn,
 
 
 def test_dry_run_shows_objections_and_changes_nothing(kvarn, arguments, ends, name):
-    assert kvarn.json(*arguments, "--dry-run")["tables"][0]["bytes"] > 0
+    [load] = kvarn.json(*arguments, "--dry-run", "--where", "id < 9")["tables"]
+    assert (load["rows"], load["bytes"] > 0) == (3, True)
     run(ends[1], f"ALTER TABLE {name} DROP note")
     preview = kvarn.json(*arguments, "--dry-run", "--delete-source", expect=1)
     assert preview.items() >= NOTHING.items()
     assert "note" in preview["objections"][0]["reason"] in preview["refused"]
     assert ids(ends, name) == [[1, 2, 3, 40], [4]]
     assert not kvarn.home.exists()
+
+
+def test_copy_that_leaves_a_column_behind_says_so(kvarn, arguments, ends, name):
+    run(ends[1], f"ALTER TABLE {name} DROP note")
+    assert "The column note" in kvarn.run(*arguments).stdout
+
+
+def test_rows_at_the_destination_excuse_a_small_source_only_after_a_deletion(kvarn, arguments, ends, name):
+    move = [*arguments, "--delete-source", "--expect-rows"]
+    for _ in range(2):
+        assert "far fewer" in kvarn.json(*move, "5", expect=1)["refused"]
+    assert [kvarn.json(*move, "4")["deleted"] for _ in range(2)] == [4, 0]
 
 
 def test_killed_run_is_unfinished_and_has_its_way_back(kvarn, arguments, monkeypatch):

@@ -120,7 +120,7 @@ def test_a_source_that_shows_too_few_rows_is_refused(
     plan = make_plan(request_for("speeches", delete_source=True))
     source.run("DELETE FROM speeches WHERE id > 117")
     destination.run("INSERT INTO speeches SELECT n, 'unrelated' FROM generate_series(1001, 1300) n")
-    assert ground in move(plan=plan, expect_rows=expected).refused
+    assert ground in move(plan=plan, expect_rows=expected, resumes_deletion=True).refused
     assert len(held(source)) == 117
 
 
@@ -162,6 +162,14 @@ def test_objections_stop_the_copy_or_the_deletion(speeches, source, destination,
     assert held(source) == held(destination) == ALL
 
 
+def test_a_column_that_rounds_is_named_beside_the_rows_that_differ(source, destination, move):
+    source.run("CREATE TABLE speeches (id int PRIMARY KEY, minutes numeric); INSERT INTO speeches VALUES (1, 1.25)")
+    destination.run("CREATE TABLE speeches (id int PRIMARY KEY, minutes numeric(4, 1))")
+    refused = move().refused
+    assert "minutes would lose precision" in refused
+    assert "id=1" in refused
+
+
 def test_cut_connections_and_crashes_in_every_phase_are_resumed(speeches, source, destination, move):
     assert "The destination" in move(Copied=lambda: cut(destination)).refused
     assert 0 < len(held(destination)) < 300
@@ -171,9 +179,9 @@ def test_cut_connections_and_crashes_in_every_phase_are_resumed(speeches, source
     with pytest.raises(Crash):
         move(Deleted=crash)
     assert len(held(source)) == 150
-    resumed = move(expect_rows=300)
+    resumed = move(expect_rows=300, resumes_deletion=True)
     assert (resumed.refused, resumed.tables[0].copied, resumed.tables[0].deleted) == (None, 0, 150)
-    assert move().refused is None
+    assert move(resumes_deletion=True).refused is None
     assert (held(source), held(destination)) == ([], ALL)
 
 
