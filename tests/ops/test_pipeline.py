@@ -150,11 +150,12 @@ def test_intake_killed_in_mid_batch_loses_and_doubles_nothing(stack, client, sto
     before = settle(stack)
     produce(client, "kvarn.backfill", *events[:20])
     settle(stack)
+    intake = intake_process(stack)
     with store.transaction():
         store.execute("LOCK tallies")  # the batch is written, and stops just short of its commit
         produce(client, "kvarn.backfill", *events[20:])
         eventually(lambda: blocked_by(store))
-        intake_process(stack).kill()
+        intake.kill()
     after = settle(stack)
     assert (after["accepted"], after["failed"]) == (before["accepted"] + 80, before["failed"])
     assert_stored_once(store, tag, 80)
