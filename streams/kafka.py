@@ -28,6 +28,7 @@ MAX_RECORD_BYTES = MAX_EVENT_BYTES + 2**20
 PARTITIONS = 3
 RETENTION_DAYS = 7
 PATIENCE_SECONDS = 15
+LEADERLESS = (KafkaError.NOT_LEADER_FOR_PARTITION, KafkaError.LEADER_NOT_AVAILABLE)  # as a new topic is for a moment
 
 # librdkafka's own log repeats what the error callback says, many times a second.
 client_log = logging.getLogger("librdkafka")
@@ -124,11 +125,15 @@ class Broker:
 
     def _offsets(self, partitions: list[tuple[str, int]], spec: Any) -> dict[tuple[str, int], int]:
         wanted = {TopicPartition(*partition): spec for partition in partitions}
-        futures = self._admin.list_offsets(wanted, isolation_level=IsolationLevel.READ_COMMITTED)
-        try:
-            return {(p.topic, p.partition): self._await(future).offset for p, future in futures.items()}
-        except KafkaException as error:
-            raise self._unreachable(error.args[0].str()) from error
+        deadline = time.monotonic() + self._patience
+        while True:
+            futures = self._admin.list_offsets(wanted, isolation_level=IsolationLevel.READ_COMMITTED)
+            try:
+                return {(p.topic, p.partition): self._await(future).offset for p, future in futures.items()}
+            except KafkaException as error:
+                if error.args[0].code() not in LEADERLESS or time.monotonic() > deadline:
+                    raise self._unreachable(error.args[0].str()) from error
+            time.sleep(0.05)
 
     def _await(self, future: Future[T]) -> T:
         deadline = time.monotonic() + self._patience

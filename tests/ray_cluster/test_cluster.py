@@ -171,6 +171,7 @@ def test_vllm_is_installed_started_restarted_and_never_orphaned(cluster, databas
             summarise_one_more()
             eventually(lambda: not says(database, "vllm:"))
             publish([{"kind": "article", "source_id": "1", "language": "sv", "text": "Det snöar i Kiruna."}])
+            eventually(lambda: not ledger.backlog(database, PREPARE, 1))  # a worker may have taken it
             outside_ray = Settings(models=json.loads(models))
             eventually(lambda: explain(database, outside_ray, "Kiruna").method == MODEL)
 
