@@ -28,6 +28,15 @@ def eventually(condition):
     return result
 
 
+@pytest.fixture(autouse=True)
+def no_idle_readers():
+    """A tender that another test has just read leaves one."""
+    for reader in readers():
+        with suppress(psutil.NoSuchProcess):
+            reader.kill()
+    eventually(lambda: not readers())
+
+
 @pytest.fixture
 def sound(tmp_path):
     (tmp_path / "sound").write_text("Ni ska svara.")
