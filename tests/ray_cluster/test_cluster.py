@@ -171,7 +171,8 @@ def test_vllm_is_installed_started_restarted_and_never_orphaned(cluster, databas
             summarise_one_more()
             eventually(lambda: not says(database, "vllm:"))
             publish([{"kind": "article", "source_id": "1", "language": "sv", "text": "Det snöar i Kiruna."}])
-            eventually(lambda: not ledger.backlog(database, PREPARE, 1))  # a worker may have taken it
+            # If a worker has taken the article, it gets a summary too, which must not count as the next speech's.
+            eventually(lambda: counts(database).done == counts(database).accepted)
             outside_ray = Settings(models=json.loads(models))
             eventually(lambda: explain(database, outside_ray, "Kiruna").method == MODEL)
 
