@@ -8,13 +8,15 @@ from uuid import UUID
 from schemas.events import Event
 
 NO_RUN = UUID(int=0)
-PREPARE, SUMMARISE, EXTRACT = "prepare", "summarise", "extract"
+PREPARE, SUMMARISE, EXTRACT, EMBED = "prepare", "summarise", "extract", "embed"
 FILE_SIZE = 100_000  # what the work for a file weighs, since its event does not say
 
 
 class Priority(IntEnum):
     LIVE = 0
     BACKFILL = 1
+    REPROCESS = 2
+    HELD = 3  # no worker takes it, until its reprocessing lets it go
 
 
 class Place(NamedTuple):

@@ -16,6 +16,8 @@ from schemas.errors import SetupError
 from schemas.events import describe
 from schemas.extraction import Extraction
 from schemas.models import ApiKey, BaseUrl, Casting, Model, Role, RoleName, base_url
+from schemas.monitor import Monitoring
+from schemas.nightly import Nightly
 
 DEFAULT_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # A role that names no model takes that of another.
@@ -78,6 +80,8 @@ class Settings(BaseSettings):
     riksdag_rate: float = Field(2, ge=0.1, description="The most requests a second to the Riksdag.")
     riksdag_minutes: float = Field(30, gt=0, le=10_080, description="Minutes between rounds of following the Riksdag.")
     http_port: int | None = Field(None, ge=1, le=65535, description="The HTTP service's port. Unset, a free one.")
+    alert_urls: list[str] = Field([], repr=False, description="Where alerts are sent, as Apprise URLs.")
+    expectations: Folder | None = Field(None, description="A folder of your own expectations, for `kvarn check`.")
     kafka: dict[str, str | int | bool] = Field(
         {}, repr=False, description="librdkafka settings for your own Kafka, such as TLS and SASL."
     )
@@ -85,6 +89,8 @@ class Settings(BaseSettings):
     models: dict[str, Model] = Field({}, description="Language models with more settings than the three llm_ ones.")
     roles: dict[RoleName, Role] = Field({}, description="Which model plays each role, and how it is asked.")
     tenders: Extraction = Field(Extraction(), description="How requirements are found in tender packs.")
+    nightly: Nightly = Field(Nightly(), description="When the nightly run starts, its budget, and what it keeps.")
+    monitor: Monitoring = Field(Monitoring(), description="What the monitor takes for trouble.")
     file_prefixes: list[str] = Field([], description="The folders and URLs that an event's file may be fetched from.")
 
     @property

@@ -21,7 +21,7 @@ class Appetite:
 
     budget: int = 2**31 - 1
     count: int = 256
-    priority: Priority = Priority.BACKFILL
+    priority: Priority = Priority.REPROCESS
     largest: int = 2**31 - 1
     suspect: bool = False
 

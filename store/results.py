@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, astuple
 
-from schemas.ledger import NewWork, Work
+from schemas.ledger import Work
 from schemas.results import Prepared, Recipes, Summary
 from schemas.stories import Article
 from schemas.tenders import Survey
@@ -11,6 +11,7 @@ from store import ledger, stories
 from store.database import Connection, copy_rows, named_sql
 from store.keywords import write_keywords
 from store.papers import write_survey
+from store.redone import Redone
 from store.tallies import Tallies
 from store.text_index import write_terms
 from store.vectors import write_vectors
@@ -80,23 +81,22 @@ def publish(
         surveys = {id: prepared.survey for id, prepared in by_id.items() if prepared.survey}
         ids = {id: clause_ids(connection, id, survey) for id, survey in surveys.items()}
         articles = stories.newcomers(connection, by_id)
+        redone = Redone(connection, held)
         queries.make_way(connection, ids=list(by_id))
         _write_texts(connection, held, recipes)
         _write_passages(connection, by_id)
         write_summaries(connection, {id: prepared.summary for id, prepared in by_id.items() if prepared.summary})
+        redone.restore()
         write_terms(connection, {id: prepared.terms for id, prepared in by_id.items()})
         write_keywords(connection, {id: prepared.keywords for id, prepared in by_id.items()})
         write_vectors(connection, recipes.embedding, {id: prepared.vectors for id, prepared in by_id.items()})
         stories.keep_titles(connection, by_id)
         for id, survey in surveys.items():
             write_survey(connection, id, survey, ids[id])
-        following = []
+        following = {work: redone.what_follows(work, finished[work.id]) for work in held}
         for work, prepared in held.items():
-            tallies.add(work.run, done=not prepared.next_step, embedded=prepared.embedded)
-            if step := prepared.next_step:
-                priority, runs = finished[work.id].priority, finished[work.id].runs
-                following.append(NewWork(work.document_id, work.revision, step, priority, work.size, runs))
-        ledger.add(connection, following)
+            tallies.add(work.run, done=not following[work], embedded=prepared.embedded)
+        ledger.add(connection, list(filter(None, following.values())))
         if articles:
             place(connection, articles)
         tallies.write(connection)

@@ -1,12 +1,12 @@
 """The `kvarn` command: its subcommands, and how an error becomes an exit status."""
 
 import sys
+from importlib import import_module
 from io import TextIOWrapper
 from typing import Annotated
 
 import typer
 
-from ops.cli import demo, digest, documents, feeds, keywords, look, migrate, models, riksdag, serve, stack, tender
 from ops.cli.output import print_json, say
 from schemas.errors import KvarnError
 
@@ -18,8 +18,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (demo, documents, feeds, riksdag, tender, look, digest, keywords, models, migrate, stack, serve):
-    app.add_typer(commands.app)
+for module in (
+    *("demo", "documents", "feeds", "riksdag", "tender", "look", "digest", "keywords", "models"),
+    *("reprocess", "embeddings", "check", "alerts", "nightly", "backup", "migrate", "stack", "serve"),
+):
+    app.add_typer(import_module(f"ops.cli.{module}").app)
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,0 +1,51 @@
+"""What `kvarn reprocess` is asked to do, and what comes of it."""
+
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+
+from schemas import ledger
+from schemas.kinds import Kind
+
+
+class Step(StrEnum):
+    PREPARE = ledger.PREPARE
+    EMBED = ledger.EMBED
+    SUMMARISE = ledger.SUMMARISE
+    EXTRACT = ledger.EXTRACT
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which results are looked at. Whatever is left empty narrows nothing."""
+
+    kinds: tuple[Kind, ...] = ()
+    steps: tuple[Step, ...] = ()
+    since: date | None = None
+    until: date | None = None
+    pack: str | None = None
+
+
+@dataclass(frozen=True)
+class Terms:
+    """When a run stops before it is through. An `unattended` one leaves alone a recipe that has been stopped before."""
+
+    minutes: float | None = None
+    tokens: int | None = None
+    keep_going: bool = False
+    unattended: bool = False
+
+
+@dataclass(frozen=True)
+class ReprocessReport:
+    """`stale` and `left` count documents. `stopped` says why some are left, and `over_budget` that it was no fault."""
+
+    stale: int = 0
+    failed: int = 0
+    embedded_passages: int = 0
+    llm_calls: int = 0
+    tokens: int = 0
+    refused: int = 0
+    left: int = 0
+    stopped: str | None = None
+    over_budget: bool = False
