@@ -13,6 +13,7 @@ from schemas.kinds import Kind
 from schemas.ledger import FILE_SIZE, PREPARE, Arrival, NewWork, Place, Record
 from store import ledger
 from store.database import Connection, copy_rows, named_sql, storable
+from store.deletions import record_additions
 from store.listings import note_tenders
 from store.ordering import Standing, contest
 from store.rejections import keep_rejection
@@ -132,6 +133,7 @@ def _write_revisions(connection: Connection, heads: dict[str, Head]) -> None:
         return
     names = ("id", "kind", "source", "revision", "content", "updated_at", "dated", "time", "offset")
     queries.write_heads(connection, **dict(zip(names, map(list, zip(*rows, strict=True)), strict=True)))
+    record_additions(connection, "documents", sum(h.revision == len(h.revisions) > 0 for h in heads.values()))
     copy_rows(
         connection,
         "revisions",

@@ -6,6 +6,7 @@ from itertools import chain
 from schemas.packs import document_id_in, pack_with_id
 from store.arrivals import hold_intake
 from store.database import Connection, named_sql, storable
+from store.deletions import record_deletions
 from store.rejections import rejection_numbers
 from store.tallies import Tallies
 
@@ -28,6 +29,9 @@ def erase(connection: Connection, ids: Sequence[str]) -> set[str]:
         for number, document_id, run in queries.drop_rejections(connection, ids=ids, numbers=rejection_numbers(ids)):
             tallies.add(run, done=1)
             found |= {f"rejected:{number}", document_id}
+        for table, rows in list(queries.rows_to_drop(connection, ids=ids, packs=list(packs.values()))):
+            record_deletions(connection, table, rows)
+        queries.drop_mentions(connection, ids=ids)
         queries.drop_own_rows(connection, packs=list(packs.values()))
         queries.drop_documents(connection, ids=ids)
         queries.remember(connection, ids=ids)

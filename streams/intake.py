@@ -16,6 +16,7 @@ import json
 import logging
 import threading
 import time
+from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import closing, suppress
@@ -30,7 +31,7 @@ from schemas.settings import Settings
 from store.arrivals import accept, hold_intake
 from store.database import Connection, connect
 from store.heartbeats import beat
-from store.positions import Partition, move_position, positions
+from store.positions import EXPIRED, Partition, move_position, name_offsets, positions
 from store.rejections import keep_unsent
 from streams.kafka import BACKFILL, INCOMING, REJECTED, RUN_HEADER, Broker, client_config, client_settings, topic
 from streams.producer import new_producer
@@ -126,13 +127,12 @@ class Intake:
             hold_intake(connection)
             move_position(connection, stored, position, held.start)
             if position is not None and position < held.start:
-                origin = f"{name[0]}, partition {name[1]}, offsets {position} to {held.start - 1}"
-                keep_unsent(connection, [Rejection(origin, "Kafka deleted these unread: send them again")], NO_RUN)
+                keep_unsent(connection, [Rejection(name_offsets(*name, range(position, held.start)), EXPIRED)], NO_RUN)
         self._positions[stored] = held.start
         return held.start
 
     def _take(self, connection: Connection, consumer: Consumer, messages: Sequence[Message]) -> None:
-        records, ends = [], {}
+        records, ends, counts = [], {}, Counter[Partition]()
         for message in messages:
             partition, offset, error = (
                 (message.topic() or "", message.partition() or 0),
@@ -142,6 +142,7 @@ class Intake:
             if error is None:
                 records.append(self._record(message, partition, offset))
                 ends[partition] = offset + 1
+                counts[self._partitions[partition]] += 1
             elif error.code() != KafkaError._PARTITION_EOF:
                 raise UnavailableError(f"Kafka: {error.str()}")
             elif offset != self._positions[self._partitions[partition]]:
@@ -152,7 +153,7 @@ class Intake:
         with connection.transaction():
             hold_intake(connection)
             for stored, end in moves.items():
-                move_position(connection, stored, self._positions[stored], end)
+                move_position(connection, stored, self._positions[stored], end, counts[stored])
             rejections = accept(connection, records)
         self._positions |= moves
         consumer.commit(offsets=[TopicPartition(*partition, end) for partition, end in ends.items()], asynchronous=True)

@@ -19,6 +19,28 @@ DELETE FROM work WHERE document_id = ANY(:ids) RETURNING runs[1];
 -- name: drop_rejections(ids, numbers)
 DELETE FROM rejections WHERE document_id = ANY(:ids) OR id = ANY(:numbers::bigint[]) RETURNING id, document_id, run;
 
+-- name: rows_to_drop(ids, packs)
+-- In the tables that `kvarn check` keeps totals of.
+          SELECT 'amendments', count(*) FROM amendments WHERE document_id = ANY(:ids)
+UNION ALL SELECT 'decisions', count(*) FROM decisions WHERE document_id = ANY(:ids) OR pack = ANY(:packs::text[])
+UNION ALL SELECT 'documents', count(*) FROM documents WHERE id = ANY(:ids)
+UNION ALL SELECT 'issued', count(*) FROM issued WHERE document_id = ANY(:ids)
+UNION ALL SELECT 'missteps', count(*) FROM missteps WHERE document_id = ANY(:ids)
+UNION ALL SELECT 'model_calls', count(*) FROM model_calls WHERE document_id = ANY(:ids)
+UNION ALL SELECT 'outbox', count(*) FROM outbox WHERE document_id = ANY(:ids);
+
+-- name: drop_mentions(ids)!
+-- A failed check names examples, each between these quotation marks.
+WITH named AS (
+    SELECT '“' || id || '”' AS mention, 'It named a document that has been erased. Run `kvarn check` again.' AS instead
+    FROM unnest(:ids::text[]) AS id
+), results AS (
+    UPDATE check_results SET message = instead FROM named WHERE strpos(message, mention) > 0
+), told AS (
+    UPDATE alerts SET message = instead FROM named WHERE strpos(message, '“') > 0 AND strpos(message, mention) > 0
+)
+DELETE FROM accepted_findings WHERE subject = ANY(:ids);
+
 -- name: drop_documents(ids)!
 -- Every other table follows by cascade. The outbox keeps one row, the id alone, so that readers drop their copies too.
 WITH dropped AS (DELETE FROM documents WHERE id = ANY(:ids)),
