@@ -1,12 +1,15 @@
-"""The `collector` service: runs every source that Kvarn fetches from by itself. Of several, one works at a time."""
+"""The `collector` service: does what Kvarn does by itself. Of several, one at a time fetches and keeps the schedule."""
 
 import logging
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from ops import drop_folder
+from ops.alerts.courier import deliver
+from ops.alerts.watch import watch_services
+from ops.nightly.schedule import keep_schedule
 from schemas.errors import KvarnError, UnavailableError
 from schemas.settings import Settings
 from store.database import Connection, connect
@@ -16,35 +19,50 @@ from streams.riksdag import collecting as riksdag
 
 log = logging.getLogger(__name__)
 
-Source = Callable[[Settings, threading.Event], None]
+Duty = Callable[[Settings, threading.Event], None]
 
-SOURCES: dict[str, Source] = {"feeds": feeds.collect, "riksdag": riksdag.collect, "drop folder": drop_folder.collect}
+DUTIES: dict[str, Duty] = {
+    "feeds": feeds.collect,
+    "riksdag": riksdag.collect,
+    "drop folder": drop_folder.collect,
+    "nightly": keep_schedule,
+}
+# Every instance has these, and goes on with them while Postgres is away.
+VIGILS: dict[str, Duty] = {"courier": deliver, "watch": watch_services}
 BEAT_SECONDS, PAUSE_SECONDS, GRACE_SECONDS = 3, 10, 1
 
 
 def serve(settings: Settings, stop: threading.Event) -> None:
-    while not stop.is_set():
-        try:
-            with connect(settings.database_url) as connection:
-                _beat_until(connection, stop, lambda: take_post(connection, "collector"))
-                if not stop.is_set():
-                    _collect(settings, connection, stop)
-        except UnavailableError as error:
-            log.warning("Collection waits: %s", error)
-            stop.wait(1)
+    with _running(VIGILS, settings):
+        while not stop.is_set():
+            try:
+                _hold_post(settings, stop)
+            except UnavailableError as error:
+                log.warning("Collection waits: %s", error)
+                stop.wait(1)
 
 
-def _collect(settings: Settings, connection: Connection, stop: threading.Event) -> None:
-    """The sources stop when the connection is lost, and the post with it. One that waits for a server is left."""
+def _hold_post(settings: Settings, stop: threading.Event) -> None:
+    """The duties stop when the connection is lost, and the post with it."""
+    with connect(settings.database_url) as connection:
+        _beat_until(connection, stop, lambda: take_post(connection, "collector"))
+        if not stop.is_set():
+            with _running(DUTIES, settings):
+                _beat_until(connection, stop, lambda: False)
+
+
+@contextmanager
+def _running(duties: dict[str, Duty], settings: Settings) -> Iterator[None]:
+    """At the end, one that waits for a server is left."""
     over = threading.Event()
     threads = [
-        threading.Thread(target=_keep_running, args=(name, source, settings, over), daemon=True)
-        for name, source in SOURCES.items()
+        threading.Thread(target=_keep_running, args=(name, duty, settings, over), daemon=True)
+        for name, duty in duties.items()
     ]
     for thread in threads:
         thread.start()
     try:
-        _beat_until(connection, stop, lambda: False)
+        yield
     finally:
         over.set()
         deadline = time.monotonic() + GRACE_SECONDS
@@ -58,12 +76,12 @@ def _beat_until(connection: Connection, stop: threading.Event, done: Callable[[]
         beat(connection, "collector")
 
 
-def _keep_running(name: str, source: Source, settings: Settings, over: threading.Event) -> None:
+def _keep_running(name: str, duty: Duty, settings: Settings, over: threading.Event) -> None:
     while not over.is_set():
         try:
-            source(settings, over)
+            duty(settings, over)
             return
-        except Exception as error:  # a flaw in one source must not stop the others
+        except Exception as error:  # a flaw in one duty must not stop the others
             log.warning("%s starts again: %s", name, error, exc_info=not isinstance(error, KvarnError))
             with suppress(UnavailableError), connect(settings.database_url) as connection:
                 beat(connection, name, f"it starts again after {type(error).__name__}: see `kvarn logs collector`")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 
+from ops.alerts.receivers import check_urls
 from ops.stack import lifecycle, processes, ray_head, readiness
 from ops.stack.layout import KVARN_SERVICES, SERVERS, is_free
 from ops.stack.programs import PROGRAMS_OF, check_cache_path
@@ -45,6 +46,8 @@ def examine() -> Iterator[Finding]:
         yield Finding("settings", False, str(error))
         return
     yield _check("settings", partial(_settings, settings))
+    if settings.alert_urls:
+        yield _check("alerts", partial(_alert_urls, settings))
     yield _check("home", partial(_room, settings.home, "KVARN_HOME", ROOM_TO_RUN))
     yield _check("downloads", partial(_downloads, settings))
     yield _check("stack", partial(_stack, settings))
@@ -80,6 +83,11 @@ def _settings(settings: Settings) -> str:
     if not settings.ray_address:
         ray_head.require_gpus(settings)
     return str(file) if file.exists() else f"No {file}, which `kvarn init` would write."
+
+
+def _alert_urls(settings: Settings) -> str:
+    check_urls(settings)
+    return "Apprise can use each of alert_urls. `kvarn alerts test` tries them."
 
 
 def _room(folder: Path, variable: str, needed: int) -> str:

@@ -3,18 +3,36 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ops.waiting import poll_store, service_problems
+from schemas.alerts import Undelivered
 from schemas.errors import KvarnError, UnavailableError
 from schemas.ledger import Counts
 from schemas.settings import Settings
+from store.alerts import count_open
 from store.database import Connection, connect, snapshot
+from store.deliveries import undelivered
 from store.positions import positions
 from store.tallies import counts
 from streams.kafka import Broker
 
 STATUS_PATIENCE_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class AlertStatus:
+    open: int
+    undelivered: list[Undelivered]
+
+    def lines(self) -> list[str]:
+        opened = [f"Open alerts: {self.open:,}. `kvarn alerts` lists them."] if self.open else []
+        return [*opened, *map(str, self.undelivered)]
+
+
+def alert_status(settings: Settings) -> AlertStatus:
+    with connect(settings.database_url) as connection:
+        return AlertStatus(count_open(connection), undelivered(connection))
 
 
 def current_status(settings: Settings) -> tuple[Counts, list[str]]:

@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from ops.alerts import raise_alert
+from ops.alerts.kept import report_migration
 from ops.migration import engine
 from ops.migration.addresses import require_readable, shown
 from ops.migration.planning import make_plan
 from ops.migration.receipts import Receipt, now, receipts
 from ops.migration.rows import Side, open_side
 from ops.migration.way_back import UNCOUNTED, check_way_back, command_back
-from schemas.alerts import Alert
 from schemas.errors import KvarnError, SetupError
 from schemas.migration import Objection, Outcome, Request, Table
 from schemas.settings import Settings, load_settings
@@ -84,9 +83,7 @@ def recorded(settings: Settings, receipt: Receipt) -> Iterator[None]:
         yield
     receipt.ended_at = now()
     receipt.write(settings.home)
-    if reason := receipt.outcome.refused:
-        subject = f"{receipt.subject} from {receipt.source} to {receipt.destination}"
-        raise_alert(settings, Alert(check_name="migration", subject=subject, message=reason))
+    report_migration(settings, receipt)
 
 
 @contextmanager

@@ -20,7 +20,7 @@ def test_one_collector_works_at_a_time_restarts_a_broken_source_and_leaves_a_han
             raise ValueError
         hanging.wait()
 
-    monkeypatch.setattr(collector, "SOURCES", {"test": source})
+    monkeypatch.setattr(collector, "DUTIES", {"test": source})
     monkeypatch.setattr(collector, "PAUSE_SECONDS", 0.2)
     monkeypatch.setattr(collector, "BEAT_SECONDS", 0.02)
     monkeypatch.setattr(collector, "GRACE_SECONDS", 0.02)
