@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import date, datetime, time
 from enum import StrEnum
+from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import BaseModel, ConfigDict, Field, computed_field, field_validator
@@ -70,7 +71,7 @@ class Retried(BaseModel):
 
 class Checked(BaseModel):
     failed: list[str]
-    page: str | None
+    page: Path | None
 
 
 class NightReport(BaseModel):
@@ -94,14 +95,16 @@ class NightReport(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def success(self) -> bool:
-        return bool(self.ended_at and not self.faults and not (self.check and self.check.failed))
+        """A budget that is used up is no fault."""
+        cut_short = self.reprocess and self.reprocess.stopped and not self.reprocess.over_budget
+        return bool(self.ended_at) and not (self.faults or cut_short or (self.check and self.check.failed))
 
-    def is_through(self, stage: Stage) -> bool:
-        return stage in self.faults or getattr(self, stage) is not None
+    def stages_through(self) -> list[Stage]:
+        return [stage for stage in Stage if stage in self.faults or getattr(self, stage) is not None]
 
 
 class Overview(BaseModel):
-    """`next_run` is None where the schedule is off, and in the past where a night is owed. The newest report is first."""
+    """`next_run` is None if the schedule is off, and in the past if a night is owed. The newest report is first."""
 
     next_run: datetime | None
     running: bool

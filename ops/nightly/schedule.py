@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 from datetime import timedelta
 
 from ops.nightly.calendar import Night, next_night
@@ -16,6 +17,7 @@ from store.database import connect
 CHILD = [sys.executable, "-P", "-m", "ops.nightly"]
 CHECK_NAME, WHOLE_RUN = "nightly", "run"
 SETTLE_SECONDS, LOOK_SECONDS = 180, 30
+OVERTIME_MINUTES = 120
 ASLEEP = timedelta(minutes=2)
 
 
@@ -47,10 +49,10 @@ def _attend(settings: Settings, night: Night, stop: threading.Event) -> None:
     with subprocess.Popen(CHILD, stdin=subprocess.PIPE, bufsize=0) as child:
         assert child.stdin
         child.stdin.write(pickle.dumps((settings, night)))
-        while child.poll() is None:
-            if stop.wait(0.2):
-                child.kill()
-                return
+        taken_for_hung = time.monotonic() + 60 * (settings.nightly.minutes + OVERTIME_MINUTES)
+        while child.poll() is None and time.monotonic() < taken_for_hung and not stop.wait(0.2):
+            pass
+        child.kill()
     if child.returncode and not stop.wait(1):  # whatever stops the stack may reach the child first
         message = (
             f"The nightly run of {night.date} broke off with status {child.returncode}, and will be taken up again. "

@@ -36,7 +36,7 @@ WHERE called_at >= :start AND document_id IS NOT NULL
 -- starts earlier in its night than the last one did.
 UPDATE work
 SET state = 'waiting', suspect = false, attempts = 0, not_before = NULL, reason = NULL,
-    priority = greatest(priority, :priority),
+    priority = :priority,
     retries = CASE WHEN retried_with = :setup THEN retries + 1 ELSE 1 END, retried_at = now(), retried_with = :setup
 WHERE id IN (
     SELECT id FROM work
