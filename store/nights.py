@@ -67,10 +67,12 @@ def retry_deserving(connection: Connection, setup: str, most: int) -> list[int]:
     return list(steps)
 
 
-def unfinished(connection: Connection, ids: list[int]) -> tuple[int, int]:
-    """How much of this work is waiting or running, and how much is that or has failed."""
-    outstanding, left = queries.unfinished(connection, ids=ids)
-    return outstanding, left
+def count_outstanding(connection: Connection, ids: list[int]) -> int:
+    return int(queries.count_outstanding(connection, ids=ids))
+
+
+def count_finished(connection: Connection, ids: list[int]) -> int:
+    return int(queries.count_finished(connection, ids=ids))
 
 
 def count_failed(connection: Connection) -> int:

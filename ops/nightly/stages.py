@@ -4,6 +4,7 @@ import hashlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 
 from jobs.llm.prompt_files import Prompts
@@ -37,9 +38,9 @@ def retry(shift: Shift) -> Retried:
         while not outstanding and (terms := shift.terms()).minutes and terms.tokens != 0:
             if not (ids := nights.retry_deserving(connection, setup, RETRIED_AT_ONCE)):
                 break
-            outstanding, left = _wait_for(shift, ids, min(terms.minutes, PATIENCE_MINUTES))
+            outstanding = _wait_for(shift, ids, min(terms.minutes, PATIENCE_MINUTES))
             retried.tried += len(ids)
-            retried.recovered += len(ids) - left
+            retried.recovered += nights.count_finished(connection, ids)
         retried.failed = nights.count_failed(connection)
     return retried
 
@@ -77,10 +78,11 @@ def _setup(settings: Settings) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
-def _wait_for(shift: Shift, ids: list[int], minutes: float) -> tuple[int, int]:
+def _wait_for(shift: Shift, ids: list[int], minutes: float) -> int:
+    """Returns how many are still waiting or running."""
     deadline = time.monotonic() + 60 * minutes
-    for outstanding, left in poll_store(shift.settings, lambda store: nights.unfinished(store, ids), shift.tell):
+    for outstanding in poll_store(shift.settings, partial(nights.count_outstanding, ids=ids), shift.tell):
         if not outstanding or time.monotonic() > deadline:
             break
         shift.progress(f"Trying failed work again: {outstanding} of {len(ids)} to go")
-    return outstanding, left
+    return outstanding

@@ -47,8 +47,11 @@ WHERE id IN (
     ORDER BY retried_at NULLS FIRST, id LIMIT :most FOR UPDATE SKIP LOCKED)
 RETURNING id, step;
 
--- name: unfinished(ids)^
-SELECT count(*) FILTER (WHERE state <> 'failed'), count(*) FROM work WHERE id = ANY(:ids::bigint[]);
+-- name: count_outstanding(ids)$
+SELECT count(*) FROM work WHERE id = ANY(:ids::bigint[]) AND state <> 'failed';
+
+-- name: count_finished(ids)$
+SELECT cardinality(:ids::bigint[]) - count(*) FROM work WHERE id = ANY(:ids::bigint[]);
 
 -- name: count_failed()$
 SELECT count(*) FROM work WHERE state = 'failed';

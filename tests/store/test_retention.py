@@ -54,10 +54,12 @@ def test_logs_go_but_accepted_replies_and_open_or_undelivered_alerts_stay(databa
         SELECT '', '', '', '', outcome, 0, now() - age::interval, key::bytea
         FROM (VALUES ('cached', '9 years', 'k'), ('old', '401 days', NULL), ('recent', '399 days', NULL))
              AS calls (outcome, age, key);
-        INSERT INTO missteps (role, model, kind, detail, occurred_at) SELECT '', '', outcome, '', called_at FROM model_calls;
+        INSERT INTO missteps (role, model, kind, detail, occurred_at)
+        SELECT '', '', outcome, '', called_at FROM model_calls;
         INSERT INTO alerts (check_name, subject, message, opened_at, resolved_at)
         SELECT '', subject, '', '2020-01-01', now() - age::interval
-        FROM (VALUES ('open', NULL), ('unsent', '91 days'), ('old', '91 days'), ('recent', '89 days')) AS a (subject, age);
+        FROM (VALUES ('open', NULL), ('unsent', '91 days'), ('old', '91 days'), ('recent', '89 days'))
+             AS alerts (subject, age);
         INSERT INTO alert_receivers (id, name, service) VALUES ('r', '', '');
         INSERT INTO alert_deliveries SELECT 'r', id, true FROM alerts WHERE subject = 'unsent';
         INSERT INTO nights (started_at, report) VALUES (now() - interval '91 days', '{}'), (now(), '{}')

@@ -43,9 +43,10 @@ def test_failed_stage_stops_no_other_and_alerts_until_a_good_run(database, setti
         broken.setitem(stages.STAGES, "check", raising(SetupError("expectations is not a folder")))
         report = run_now(settings, quiet, quiet)
     assert not report.success
-    assert report.reprocess and report.retention
+    assert None not in (report.reprocess, report.retention)
     assert report.faults["check"] == "expectations is not a folder"
-    assert "KeyError" in report.faults["retry"] and "words" not in report.faults["retry"]
+    assert "KeyError" in report.faults["retry"]
+    assert "words" not in report.faults["retry"]
     assert open_subjects(database, "nightly") == {"retry", "check"}
     assert run_now(settings, quiet, quiet).success
     assert not open_subjects(database, "nightly")
@@ -73,9 +74,10 @@ def test_interrupted_run_goes_on_with_the_rest_of_its_budget_but_not_for_ever(da
     for _ in range(2):
         run_if_owed(settings, night, quiet)
     assert [terms.tokens for terms in given] == [1000, 400, 0]
-    assert 0 < given[1].minutes < 15 and given[1].unattended
+    assert 0 < given[1].minutes < 15
+    assert given[1].unattended
     (report,) = nights.reports(database, 9)
-    assert report.ended_at and report.check
+    assert None not in (report.ended_at, report.check)
     assert report.starts["retry"] == 1
     assert "broke off 3 times" in report.faults["reprocess"]
 
@@ -91,7 +93,7 @@ def test_two_runs_are_never_at_once(database, settings):
 def fail_all(database):
     """`crash` has broken its process, `refusal` is unreadable, and `summary` has broken a model's worker."""
     database.execute(
-        "UPDATE work SET state = 'failed', reason = 'no', attempts = CASE WHEN document_id ~ 'refusal' THEN 0 ELSE 3 END,"
+        "UPDATE work SET state = 'failed', reason = 'no', attempts = 3 * (document_id !~ 'refusal')::int,"
         " step = CASE WHEN document_id ~ 'summary' THEN %s ELSE step END",
         [SUMMARISE],
     )
