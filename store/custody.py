@@ -2,6 +2,8 @@
 
 The source goes from open to `leaving`, and takes no writes from then on. The destination is `arriving` while it fills.
 Once it is verified the source is `left`, and only then does the destination open.
+
+A database is `restoring` while it has the table `unfinished_restore`, since its custody row comes with the backup.
 """
 
 from collections.abc import Iterator
@@ -19,6 +21,7 @@ from store.database import Connection, named_sql
 queries = named_sql("custody")
 
 OF_ONE_SERVER = ["alembic_version", "custody", "heartbeats", "model_servers", "reader_login"]
+UNFINISHED_RESTORE = "unfinished_restore"
 
 CLOSE = sql.SQL(
     "CREATE OR REPLACE TRIGGER closed BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON {}"
@@ -30,20 +33,27 @@ WHY_CLOSED = {
     "left": "This store has moved to {}. Set database_url to that server, in kvarn.toml or KVARN_DATABASE_URL.",
     "arriving": "This database holds only a part of the store at {}. Set database_url back, and run "
     "`kvarn migrate --to URL` again.",
+    "restoring": "A restore into this database has not finished. If none is running, run `kvarn restore` again.",
 }
 
 
 @dataclass(frozen=True)
 class Custody:
     store: UUID
-    state: Literal["open", "leaving", "left", "arriving"]
+    state: Literal["open", "leaving", "left", "arriving", "restoring"]
     move: UUID | None
     other: str | None
 
 
 def custody(connection: Connection) -> Custody | None:
     """None where the database has no store, or one from before moves were possible."""
-    return Custody(*queries.custody(connection)) if queries.has_table(connection, name="kvarn.custody") else None
+    if has_table(connection, UNFINISHED_RESTORE):
+        return Custody(UUID(int=0), "restoring", None, None)
+    return Custody(*queries.custody(connection)) if has_table(connection, "custody") else None
+
+
+def has_table(connection: Connection, name: str) -> bool:
+    return bool(queries.has_table(connection, name=f"kvarn.{name}"))
 
 
 def set_custody(connection: Connection, held: Custody) -> None:
@@ -59,13 +69,17 @@ def require_open(connection: Connection) -> None:
 def turn_to_move(connection: Connection) -> Iterator[None]:
     """One move at a time in each database, free of the server's time limits. It knows one database by any address."""
     if not queries.take_turn(connection):
-        raise SetupError("The destination is the store's own database, or another move of either is under way.")
-    queries.be_patient(connection)
+        raise SetupError("The destination is the store's own database, or another move or a restore is under way.")
+    lift_time_limits(connection)
     try:
         yield
     finally:
         with suppress(psycopg.Error):
             queries.end_turn(connection)
+
+
+def lift_time_limits(connection: Connection) -> None:
+    queries.be_patient(connection)
 
 
 def store_tables(connection: Connection) -> dict[str, int]:

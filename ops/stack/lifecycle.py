@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from jobs.programs.locks import locked
@@ -82,6 +82,25 @@ def without_services(settings: Settings) -> Iterator[str]:
                 yield settings.database_url or startup.start_postgres(layout, settings)
         finally:
             _stop(layout)
+
+
+@contextmanager
+def with_store(settings: Settings) -> Iterator[Settings]:
+    """Settings that reach the store. A running stack is left alone. Else the local Postgres is up for the while."""
+    from ops.stack import startup
+
+    layout = layout_of(settings)
+    with ExitStack() as held:
+        with _file_errors():
+            if not (settings.database_url or running(layout)):
+                held.enter_context(_alone(layout))
+            if record := running(layout):
+                settings = record.settings(settings)
+            elif not settings.database_url:
+                _stop(layout)
+                held.callback(_stop, layout)
+                settings = settings.replacing({"database_url": startup.start_postgres(layout, settings)})
+        yield settings
 
 
 def attend(settings: Settings) -> None:

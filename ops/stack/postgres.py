@@ -9,11 +9,14 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from ops.stack.layout import LOOPBACK, Layout
+import psutil
+
+from ops.stack.layout import LOOPBACK, Layout, private_folder
 from ops.stack.processes import mark, marked
 from ops.stack.programs import POSTGRES, postgres_cache
 
 CONFIGURATION = Path(__file__).with_name("postgresql.conf")
+SHARED_MEMORY = Path("/dev/shm")
 INITDB = ("--username=postgres", "--auth=reject", "--encoding=UTF8", "--no-instructions")
 SYSTEM_LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 LOCALE = (f"--locale={SYSTEM_LOCALE}", "--locale-provider=builtin", "--builtin-locale=C.UTF-8")
@@ -27,11 +30,24 @@ def data_folder(layout: Layout) -> Path:
     return layout.home / "postgres" / "data"
 
 
+def reserve(layout: Layout) -> None:
+    """An empty data folder gets its cluster at the next start."""
+    (private_folder(layout.home, "postgres") / "data").mkdir(mode=0o700, exist_ok=True)
+
+
+def bulk_settings(sessions: int) -> dict[str, str]:
+    """HNSW builds many times faster when it fits in memory. A parallel build takes that memory from /dev/shm."""
+    memory = max(psutil.virtual_memory().available // (2 * sessions), 2**26)
+    shared_is_short = SHARED_MEMORY.exists() and shutil.disk_usage(SHARED_MEMORY).free < memory * sessions
+    serial = {"max_parallel_maintenance_workers": "0"} if shared_is_short else {}
+    return {"maintenance_work_mem": f"{memory // 1024}kB"} | serial
+
+
 def serve(layout: Layout) -> NoReturn:
     programs = POSTGRES.prefix(postgres_cache(layout.cache)) / "bin"
     data = data_folder(layout)
     _claim(data.parent)
-    if not data.exists():
+    if not any(data.glob("*")):
         _create_cluster(layout, programs, data)
     (data / "postmaster.pid").unlink(missing_ok=True)
     shutil.copyfile(CONFIGURATION, data / "postgresql.conf")
