@@ -1,24 +1,27 @@
 """Text, semantic and hybrid search. Each way proposes candidates, and every candidate is then scored in full."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
+from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
 from answers.bm25 import WordScores, score_words
 from answers.excerpts import Marker, excerpt
 from answers.query import parse
 from answers.scope import scope_of
 from jobs.embedding.embedder import Embedder
-from schemas.errors import SetupError, UnavailableError
+from jobs.embedding.embedders import Embedders
+from schemas.errors import UnavailableError
 from schemas.modes import Mode
 from schemas.search import Hit, Search
 from schemas.settings import Settings
 from store import search as store
-from store.database import Connection
+from store.database import Connection, connect
 from store.search import Scope
 from store.text_index import collection
-from store.vectors import active_embedding
+from store.vectors import active_embedding, active_set, embedding_sets
 
 FEWEST_CANDIDATES = 40
 QUOTING_CANDIDATES = 500
@@ -26,17 +29,27 @@ MOST_KEYWORDS = 2
 NARROW = 8  # times the root of the number of documents: where comparing all in scope costs about as much as HNSW
 
 
-def load_embedder(settings: Settings) -> Embedder:
-    embedder = Embedder(settings.embedding, settings.cache, cpus=1)
-    if not settings.embedding_url:
-        embedder.embed_query("kvarn")
-    return embedder
+def load_embedders(settings: Settings) -> Embedders:
+    """Both the model in use and the one that is to take over, so that no search waits for either."""
+    models = Embedders(settings, cpus=1)
+    with suppress(UnavailableError), connect(settings.database_url) as connection:
+        for stored in embedding_sets(connection):
+            if (stored.active or stored.wanted) and (embedder := models.of(stored)).is_local:
+                embedder.embed_query("kvarn")
+    return models
 
 
-def search(connection: Connection, embedder: Embedder, request: Search) -> list[Hit]:
+class _SwitchedError(UnavailableError):
+    """The store has gone over to another model since the query was embedded."""
+
+
+@retry(retry=retry_if_exception_type(_SwitchedError), stop=stop_after_attempt(3), reraise=True)
+def search(connection: Connection, models: Embedder | Embedders, request: Search) -> list[Hit]:
     query = parse(request.q, every_word=request.mode is Mode.TEXT)
-    vector = _vector_for(request.mode, connection, embedder, query.prose)
+    recipe, vector = _vector_for(request.mode, connection, models, query.prose) or (None, None)
     with store.searching(connection):
+        if recipe and (active := active_embedding(connection)) and active.recipe != recipe:
+            raise _SwitchedError("The embedding model is being changed. Search again.")
         whole = collection(connection)
         if not whole.documents or (scope := scope_of(connection, request, query)) is None:
             return []
@@ -45,7 +58,6 @@ def search(connection: Connection, embedder: Embedder, request: Search) -> list[
         if vector is None:
             scores = _by_words(candidates, words, request.limit)
         else:
-            _check_recipe(connection, embedder)
             scores = _by_meaning(candidates, words, vector, request)
         best = sorted(scores, key=lambda number: (-scores[number], number))[: request.limit]
         found = store.found_documents(connection, best, vector)
@@ -115,26 +127,13 @@ def _fuse(cosines: dict[int, float], words: WordScores) -> dict[int, float]:
     return dict(zip(numbers, scores.tolist(), strict=True))
 
 
-def _vector_for(mode: Mode, connection: Connection, embedder: Embedder, prose: str) -> str | None:
-    """While an embeddings endpoint is away, hybrid search goes by words alone."""
+def _vector_for(mode: Mode, connection: Connection, models: Embedder | Embedders, prose: str) -> tuple[str, str] | None:
+    """The recipe in use, and the query's vector by it. While its model is away, hybrid search goes by words alone."""
+    if mode is Mode.TEXT or not (active := active_set(connection)):
+        return None
     try:
-        return None if mode is Mode.TEXT else _query_vector(connection, embedder, prose)
+        return active.embedding.recipe, str(models.of(active).embed_query(prose).tolist())
     except UnavailableError:
         if mode is Mode.SEMANTIC:
             raise
         return None
-
-
-def _query_vector(connection: Connection, embedder: Embedder, prose: str) -> str:
-    if not embedder.recipe.dimensions:
-        embedder.expect(active_embedding(connection))
-    return str(embedder.embed_query(prose).tolist())
-
-
-def _check_recipe(connection: Connection, embedder: Embedder) -> None:
-    active = active_embedding(connection)
-    if active and active.recipe != embedder.recipe.recipe:
-        raise SetupError(
-            f"embedding_model: the store's vectors come from {active.model} (recipe {active.recipe}), and a query read "
-            f"by {embedder.recipe.model} cannot be compared with them. Set it back and restart the stack."
-        )

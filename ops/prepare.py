@@ -1,13 +1,12 @@
 """What must be in place before Kvarn's services start. Safe to repeat."""
 
-from jobs.embedding.download import describe_model
-from jobs.embedding.served import inspect_served
 from jobs.llm.inspection import inspect_servers
 from jobs.llm.prompt_files import Prompts
 from jobs.stories import sketching
 from ops.alerts import send_kept_alerts
 from ops.cli.output import say
-from schemas.ledger import NO_RUN
+from ops.embedding_model import adopt_embedding
+from schemas.ledger import NO_RUN, Priority
 from schemas.settings import Settings
 from store.custody import require_open
 from store.database import connect
@@ -15,7 +14,7 @@ from store.files import drop_unclaimed_files
 from store.reader import provide_reader
 from store.schema import migrate
 from store.stale import cancel_model_work, queue_stale, sketches
-from store.vectors import active_embedding, use_embedding
+from store.vectors import active_embedding
 from streams.kafka import Broker
 
 
@@ -30,16 +29,13 @@ def prepare(settings: Settings) -> None:
     with connect(settings.database_url) as connection:
         require_open(connection)
     migrate(settings.database_url)
-    embedding = describe_model(settings.embedding, settings.cache)
     with connect(settings.database_url) as connection:
-        if settings.embedding_url:
-            embedding, outage = inspect_served(settings.embedding, settings.cache, active_embedding(connection))
-            if outage:
-                say(f"{outage}. New documents and search by meaning wait for it, and text search works.")
-        use_embedding(connection, embedding)
+        before, embedding = active_embedding(connection), adopt_embedding(connection, settings, say)
         provide_reader(connection, settings)
         drop_unclaimed_files(connection)
         if not models and (cancelled := cancel_model_work(connection)):
             say(f"No model is set, so {cancelled:,} documents keep their built-in results. See `kvarn reprocess`.")
-        if queued := queue_stale(connection, sketches(sketching.recipe(embedding)), NO_RUN):
+        # After a switch of models the articles have their summaries, which a reprocessing leaves as they are.
+        priority = Priority.BACKFILL if before == embedding else Priority.REPROCESS
+        if queued := queue_stale(connection, sketches(sketching.recipe(embedding)), NO_RUN, priority):
             say(f"{queued:,} stored articles are getting their stories. `kvarn wait` returns when they have them.")

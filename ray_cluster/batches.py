@@ -1,36 +1,33 @@
-"""One leased batch of the step that prepares documents: what it reads from the store, and what it writes back."""
+"""One leased batch of a worker's: what it reads from the store, and what it writes back."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from functools import partial
-from pathlib import Path
-from tempfile import NamedTemporaryFile
 
-from jobs.preparation import Prepare
-from jobs.references import fetch
-from jobs.stories.clues import clues
-from jobs.stories.likeness import Judge
-from jobs.stories.placing import COMPARED, Placer
-from jobs.tenders.amendments import identify
+from jobs.embedding.embedder import Embedder
+from jobs.pieces import cut, embed
+from jobs.preparation import Prepare, embeddable
+from ray_cluster.placing import place_articles
+from ray_cluster.tender_files import clause_ids, local_copy
+from schemas.embedding import Embeddable, Embedded
 from schemas.errors import BadInputError, UnavailableError
-from schemas.events import FileReference
 from schemas.ledger import Work
-from schemas.packs import IN_THE_STORE
-from schemas.stories import Article
-from schemas.tenders import Survey, Wording
-from store import files, ledger, papers, stories
+from schemas.results import Prepared
+from store import ledger
 from store.database import Connection
 from store.heartbeats import beat
-from store.results import publish
-from store.vectors import stored_vectors
+from store.passages import embeddables, stored_vectors
+from store.results import Ahead, publish, publish_embedded
 
 SECONDS_BETWEEN_FETCHES = 5
 
 
-def prepare_batch(connection: Connection, step: Prepare, batch: Sequence[Work]) -> None:
+def prepare_batch(
+    connection: Connection, step: Prepare, batch: Sequence[Work], successor: Embedder | None = None
+) -> None:
+    """`successor` is the model that is about to take over. The documents are written to its set too."""
     originals, results = ledger.originals(connection, batch), {}
     reusable = partial(stored_vectors, connection, step.recipes.embedding)
-    opener = partial(_local_copy, connection, step.settings.file_prefixes)
+    opener = partial(local_copy, connection, step.settings.file_prefixes)
     for work, outcome in zip(originals, step.run(list(originals.values()), reusable, opener), strict=True):
         if isinstance(outcome, BadInputError):
             ledger.fail(connection, work, str(outcome))
@@ -39,37 +36,26 @@ def prepare_batch(connection: Connection, step: Prepare, batch: Sequence[Work]) 
             beat(connection, "files", str(outcome))
         else:
             results[work] = outcome
-    publish(connection, results, step.recipes, _clause_ids, place_articles)
+    ahead = _ahead(connection, successor, results) if successor else {}
+    publish(connection, results, step.recipes, clause_ids, place_articles, ahead)
 
 
-def place_articles(connection: Connection, articles: Sequence[Article]) -> None:
-    """Within the transaction that publishes them. What needs no other worker's articles is done before the turn."""
-    stories.keep_to_indexes(connection)
-    in_language, in_outlet = (partial(ask, connection, articles) for ask in (stories.in_language, stories.in_outlet))
-    judge = Judge(articles, in_language, in_outlet)
-    stories.write_sketches(connection, {a: clues(a.sketch, judge.weights(a.sketch)) for a in articles})
-    stories.take_turn(connection)
-    leads = stories.leads(connection, articles)
-    near = {a.story for a in articles} | {lead.story for found in leads.values() for lead in found}
-    known = stories.latest_articles(connection, filter(None, near), articles[0].sketch.recipe, COMPARED)
-    stories.write_placement(connection, articles, Placer(known, judge.likeness).place(articles, leads))
+def embed_batch(connection: Connection, embedder: Embedder, batch: Sequence[Work]) -> None:
+    """Adds visible documents to the embedder's set, from their stored texts."""
+    read = embeddables(connection, [work.document_id for work in batch])
+    results = _embed(connection, embedder, list(read.values()))
+    publish_embedded(connection, embedder.recipe, batch, read, dict(zip(read, results, strict=True)))
 
 
-@contextmanager
-def _local_copy(connection: Connection, prefixes: Sequence[str], id: str, file: FileReference) -> Iterator[Path]:
-    """A file from elsewhere is kept in the store, since it may be gone from there when it is next needed."""
-    sha256 = bytes.fromhex(file.sha256)
-    with NamedTemporaryFile(prefix="kvarn-") as copy:
-        if not files.copy_file(connection, id, sha256, copy):
-            if file.uri == IN_THE_STORE:
-                raise BadInputError("the store does not have the file: send it again")
-            fetch(file, prefixes, copy)
-            copy.seek(0)
-            files.keep_fetched_file(connection, id, sha256, copy)
-        copy.flush()
-        yield Path(copy.name)
+def _ahead(connection: Connection, successor: Embedder, results: Mapping[Work, Prepared]) -> Ahead:
+    """A new document never fails or waits for a model that is not in use. It meets that later, in work of its own."""
+    documents = [embeddable(p.document, p.survey.paper if p.survey else None) for p in results.values()]
+    try:
+        return {successor.recipe.recipe: dict(zip(results, _embed(connection, successor, documents), strict=True))}
+    except (BadInputError, UnavailableError, OverflowError):
+        return {}
 
 
-def _clause_ids(connection: Connection, id: str, survey: Survey) -> list[str]:
-    wordings = [Wording(" > ".join(clause.section), clause.text) for clause in survey.paper.clauses]
-    return identify(id, wordings, papers.earlier_wordings(connection, id), papers.adopted_ids(connection, survey.pack))
+def _embed(connection: Connection, embedder: Embedder, documents: Sequence[Embeddable]) -> list[Embedded]:
+    cuts = [cut(document, embedder.tokenizer) for document in documents]
+    return embed(embedder, cuts, partial(stored_vectors, connection, embedder.recipe))

@@ -1,6 +1,8 @@
 """Where workers and callers may sit, and what each gets there."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import ray
@@ -13,8 +15,11 @@ from ray_cluster.nodes import Node
 from ray_cluster.post import Post, Seat, is_ready
 from ray_cluster.reach import is_local_url
 from ray_cluster.worker import Caller, Worker
+from schemas.errors import UnavailableError
 from schemas.models import Casting, RoleName
 from schemas.settings import Settings
+from store.database import connect
+from store.vectors import active_set
 
 # One Python process feeds about this many cores before its share of the work holds them up.
 CPUS_PER_WORKER = 16
@@ -30,7 +35,18 @@ class Workers:
         self._gpu_answers: dict[str, Any] = {}
 
     def tend(self, nodes: Sequence[Node], backlog: int) -> None:
-        self.pool.tend(_that_reach(nodes, [self._settings.embedding.url]), backlog >= BACKLOG, self._vacancy)
+        able = [node for node in nodes if node.near]
+        if len(able) < len(nodes):
+            with suppress(UnavailableError):
+                able = _that_reach(nodes, self._endpoints)
+        self.pool.tend(able, backlog >= BACKLOG, self._vacancy)
+
+    @cached_property
+    def _endpoints(self) -> list[str | None]:
+        """That of the settings, and that of an earlier model which is still in use."""
+        with connect(self._settings.database_url) as connection:
+            active = active_set(connection)
+        return [self._settings.embedding.url, active.choice.url if active and active.choice else None]
 
     @property
     def problems(self) -> list[str]:

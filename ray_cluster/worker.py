@@ -8,14 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import UUID
 
-from schemas.errors import SetupError
 from schemas.extraction import Extraction
-from schemas.ledger import Work
+from schemas.ledger import EMBED, PREPARE
 from schemas.models import Casting, RoleName
-from schemas.results import EmbeddingRecipe
 from schemas.settings import Settings
-from store.database import Connection, connect
-from store.vectors import active_embedding
+from store.database import connect
 
 if TYPE_CHECKING:
     from jobs.llm.prompt_files import Prompts
@@ -40,29 +37,19 @@ def cache_here(drivers_cache: Path) -> Path:
 
 
 class Worker:
-    """One embedder, and a runner that keeps it fed."""
+    """The embedders in use, and a runner that keeps them fed."""
 
     def start(self, id: UUID, settings: Settings, cpus: int, gpu: bool) -> None:
-        from jobs.embedding.embedder import Embedder
-        from jobs.preparation import Prepare
-        from ray_cluster.batches import prepare_batch
+        from jobs.embedding.embedders import Embedders
         from ray_cluster.runner import Runner
+        from ray_cluster.steps import Steps
 
         logging.basicConfig(format=LOG_FORMAT)
-        with connect(settings.database_url) as connection:
-            stored = active_embedding(connection)
         settings = settings.model_copy(update={"cache": cache_here(settings.cache)})
-        embedder = Embedder(settings.embedding, settings.cache, cpus, gpu)
-        _require_same_model(embedder.recipe, stored)
-        embedder.expect(stored)
-        step = Prepare(embedder, settings)
-        if not settings.embedding_url:  # an endpoint may be away, or charge for it
-            step.warm_up()
-
-        def batch(connection: Connection, work: Sequence[Work]) -> None:
-            prepare_batch(connection, step, work)
-
-        self._runner = Runner(settings.database_url, id, step.name, batch, lambda: embedder.problem)
+        with connect(settings.database_url) as connection:
+            steps = Steps(Embedders(settings, cpus, gpu), settings)
+            steps.warm_up(connection)
+        self._runner = Runner(settings.database_url, id, {PREPARE: steps.prepare, EMBED: steps.embed}, steps.problem)
 
     def run(self) -> None:
         self._runner.run()
@@ -102,11 +89,3 @@ class Caller:
 
     def set_servers(self, addresses: Mapping[str, Sequence[str]]) -> None:
         self._dispatcher.set_servers(addresses)
-
-
-def _require_same_model(own: EmbeddingRecipe, stored: EmbeddingRecipe | None) -> None:
-    if stored and own.recipe != stored.recipe:
-        raise SetupError(
-            f"embedding_model: this node's files of {own.model} are not those that made the store's vectors."
-            " Copy them from the cache of a node that works."
-        )

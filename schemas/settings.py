@@ -64,6 +64,9 @@ class Settings(BaseSettings):
     )
     embedding_url: BaseUrl | None = Field(None, description="An embeddings endpoint, ending in /v1, with the model.")
     embedding_api_key: ApiKey | None = Field(None, repr=False, description="The key for embedding_url.")
+    embedding_old_api_key: ApiKey | None = Field(
+        None, repr=False, description="The key for an earlier embedding_url, whose vectors are still in use."
+    )
     embedding_tokenizer: str | None = Field(
         None, description="With embedding_url, a name on the hub or a folder, whose tokenizer sizes the passages."
     )

@@ -9,7 +9,7 @@ from fastapi import FastAPI, Query, Request
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi.responses import JSONResponse
 
-from answers.search import load_embedder, search
+from answers.search import load_embedders, search
 from schemas.errors import BadInputError, KvarnError, SetupError
 from schemas.search import Hit, Search
 from schemas.settings import Settings
@@ -18,7 +18,7 @@ from store.pool import Pool
 
 
 def create_app(settings: Settings) -> FastAPI:
-    embedder = load_embedder(settings)
+    embedders = load_embedders(settings)
     pool = Pool(settings.database_url)
 
     @asynccontextmanager
@@ -44,7 +44,7 @@ def create_app(settings: Settings) -> FastAPI:
     def search_documents(request: Annotated[Search, Query()]) -> list[Hit]:
         """One hit for each document, the best first."""
         with pool.connection() as connection:
-            return search(connection, embedder, request)
+            return search(connection, embedders, request)
 
     return app
 

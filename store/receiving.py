@@ -6,12 +6,11 @@ from dataclasses import replace
 from psycopg import sql
 
 from schemas.errors import SetupError
-from schemas.results import EmbeddingRecipe
 from store.custody import Custody, queries, row_counts, set_custody, store_tables, table
 from store.database import Connection
 from store.heartbeats import heartbeats
 from store.schema import check_server
-from store.vectors import use_embedding
+from store.vectors import mirror_sets
 
 FILLED_BY_A_START = {"embedding_recipes", "positions", "riksdag_following"}
 
@@ -27,14 +26,13 @@ def check_vacant(connection: Connection) -> None:
         raise SetupError("Kvarn's services have worked in it in the last 30 seconds. Stop them first.")
 
 
-def make_room(connection: Connection, arriving: Custody, embedding: EmbeddingRecipe | None) -> None:
+def make_room(connection: Connection, arriving: Custody, source: Connection) -> None:
     """Removes the seeded rows, or those of an earlier attempt, and the indexes that are quicker to build afterwards."""
     with connection.transaction():
         set_custody(connection, arriving)
         tables = [table(name) for name in store_tables(connection) if name != "embedding_recipes"]
         connection.execute(sql.SQL("TRUNCATE {}").format(sql.SQL(", ").join(tables)))
-        if embedding:
-            use_embedding(connection, embedding)
+        mirror_sets(source, connection)
         for (index,) in list(queries.defer_indexes(connection)):
             connection.execute(sql.SQL("DROP INDEX {}").format(sql.SQL(index)))
 

@@ -3,18 +3,20 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, astuple
 
+from schemas.embedding import Embeddable, Embedded
 from schemas.ledger import Work
-from schemas.results import Prepared, Recipes, Summary
+from schemas.results import EmbeddingRecipe, Prepared, Recipes, Summary
 from schemas.stories import Article
 from schemas.tenders import Survey
 from store import ledger, stories
 from store.database import Connection, copy_rows, named_sql
 from store.keywords import write_keywords
 from store.papers import write_survey
+from store.passages import add_passages, embeddables, lasting, write_passages
 from store.redone import Redone
 from store.tallies import Tallies
 from store.text_index import write_terms
-from store.vectors import write_vectors
+from store.vectors import embedding_sets, hold_sets, note_miss
 
 queries = named_sql("results")
 
@@ -22,6 +24,8 @@ queries = named_sql("results")
 ClauseIds = Callable[[Connection, str, Survey], list[str]]
 # Gives articles their stories. Other workers then wait until the transaction ends, so it comes last.
 Place = Callable[[Connection, Sequence[Article]], None]
+# The same documents by the model that is about to take over, under its recipe.
+Ahead = Mapping[str, Mapping[Work, Embedded]]
 
 TEXTS = {
     "document_id": "text",
@@ -50,14 +54,6 @@ SPEECHES = {
     "is_reply": "bool",
     "spoken_on": "date",
 }
-PASSAGES = {
-    "document_id": "text",
-    "position": "int4",
-    "start_offset": "int4",
-    "end_offset": "int4",
-    "digest": "bytea",
-    "text": "text",
-}
 SUMMARIES = {
     "document_id": "text",
     "method": "text",
@@ -70,35 +66,73 @@ SUMMARIES = {
 
 
 def publish(
-    connection: Connection, results: Mapping[Work, Prepared], recipes: Recipes, clause_ids: ClauseIds, place: Place
+    connection: Connection,
+    results: Mapping[Work, Prepared],
+    recipes: Recipes,
+    clause_ids: ClauseIds,
+    place: Place,
+    ahead: Ahead,
 ) -> None:
-    """Work whose lease was lost, or that was superseded, writes nothing. An event is done when no step follows."""
+    """Work whose lease was lost, or that was superseded, writes nothing. An event is done when no step follows.
+
+    Work that was computed with the embedding model from before a switch is handed back.
+    """
     tallies = Tallies()
     with connection.transaction():
+        hold_sets(connection)
+        active, *others = embedding_sets(connection)
+        if active.embedding.recipe != recipes.embedding.recipe:
+            ledger.release(connection, ledger.leases_of(results))
+            return
         finished = ledger.finish(connection, results)
         held = {work: prepared for work, prepared in results.items() if work.id in finished}
         by_id = {work.document_id: prepared for work, prepared in held.items()}
+        texts = {id: prepared.document.text for id, prepared in by_id.items()}
         surveys = {id: prepared.survey for id, prepared in by_id.items() if prepared.survey}
         ids = {id: clause_ids(connection, id, survey) for id, survey in surveys.items()}
         articles = stories.newcomers(connection, by_id)
         redone = Redone(connection, held)
-        queries.make_way(connection, ids=list(by_id))
-        _write_texts(connection, held, recipes)
-        _write_passages(connection, by_id)
+        with lasting(connection, [other.embedding for other in others], held, recipes):
+            queries.make_way(connection, ids=list(by_id))
+            _write_texts(connection, held, recipes)
+        write_passages(connection, recipes.embedding, by_id, texts)
         write_summaries(connection, {id: prepared.summary for id, prepared in by_id.items() if prepared.summary})
         redone.restore()
         write_terms(connection, {id: prepared.terms for id, prepared in by_id.items()})
         write_keywords(connection, {id: prepared.keywords for id, prepared in by_id.items()})
-        write_vectors(connection, recipes.embedding, {id: prepared.vectors for id, prepared in by_id.items()})
-        stories.keep_titles(connection, by_id)
         for id, survey in surveys.items():
             write_survey(connection, id, survey, ids[id])
+        if held and others and others[0].closing:
+            _write_ahead(connection, others[0].embedding, ahead, held, tallies)
         following = {work: redone.what_follows(work, finished[work.id]) for work in held}
         for work, prepared in held.items():
             tallies.add(work.run, done=not following[work], embedded=prepared.embedded)
         ledger.add(connection, list(filter(None, following.values())))
         if articles:
             place(connection, articles)
+        tallies.write(connection)
+
+
+def publish_embedded(
+    connection: Connection,
+    embedding: EmbeddingRecipe,
+    batch: Sequence[Work],
+    read: Mapping[str, Embeddable],
+    results: Mapping[str, Embedded],
+) -> None:
+    """A document that is no longer as it was `read` stays missing from the set."""
+    tallies = Tallies()
+    with connection.transaction():
+        hold_sets(connection)
+        finished = ledger.finish(connection, batch)
+        runs = {work.document_id: work.run for work in batch if work.id in finished}
+        texts = {id: now.text for id, now in embeddables(connection, runs).items() if now == read.get(id)}
+        if texts:
+            add_passages(connection, embedding, {id: results[id] for id in texts}, texts)
+        for work in batch:
+            tallies.add(work.run, done=work.id in finished)
+        for id in texts:
+            tallies.add(runs[id], embedded=results[id].embedded)
         tallies.write(connection)
 
 
@@ -123,10 +157,13 @@ def _write_texts(connection: Connection, results: Mapping[Work, Prepared], recip
     copy_rows(connection, "speeches", SPEECHES, speeches)
 
 
-def _write_passages(connection: Connection, results: Mapping[str, Prepared]) -> None:
-    passages = (
-        (id, position, *span, digest, span.of(prepared.document.text))
-        for id, prepared in results.items()
-        for position, (span, digest) in enumerate(prepared.passages)
-    )
-    copy_rows(connection, "passages", PASSAGES, passages)
+def _write_ahead(
+    connection: Connection, closing: EmbeddingRecipe, ahead: Ahead, held: Mapping[Work, Prepared], tallies: Tallies
+) -> None:
+    if not (results := ahead.get(closing.recipe)):
+        note_miss(connection)
+        return
+    texts = {work.document_id: prepared.document.text for work, prepared in held.items()}
+    add_passages(connection, closing, {work.document_id: results[work] for work in held}, texts)
+    for work in held:
+        tallies.add(work.run, embedded=results[work].embedded)

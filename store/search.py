@@ -11,6 +11,7 @@ import psycopg
 
 from schemas.kinds import Kind
 from store.database import Connection, named_sql, snapshot
+from store.vectors import hold_sets
 
 queries = named_sql("search")
 
@@ -60,8 +61,9 @@ class Found(NamedTuple):
 
 @contextmanager
 def searching(connection: Connection) -> Iterator[None]:
-    """All of one search sees the store at one moment."""
+    """All of one search sees the store at one moment, and one set of vectors."""
     with snapshot(connection):
+        hold_sets(connection)
         queries.prefer_indexes(connection)
         yield
 

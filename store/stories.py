@@ -50,14 +50,6 @@ def newcomers(connection: Connection, results: Mapping[str, Prepared]) -> list[A
     ]
 
 
-def keep_titles(connection: Connection, results: Mapping[str, Prepared]) -> None:
-    """An edit reuses a title's vector as it does a passage's. It is never current, so search does not see it."""
-    if titles := {id: prepared.title_vector for id, prepared in results.items() if prepared.title_vector}:
-        digests, vectors = zip(*titles.values(), strict=True)
-        written = [HalfVector(vector).to_text() for vector in vectors]
-        queries.keep_titles(connection, ids=list(titles), digests=list(digests), vectors=written)
-
-
 def keep_to_indexes(connection: Connection) -> None:
     """For the rest of the transaction. A plan made for a new store would go on reading whole tables as they grow."""
     queries.keep_to_indexes(connection)

@@ -54,6 +54,14 @@ def describe_model(choice: EmbeddingChoice, cache: Path) -> EmbeddingRecipe:
     )
 
 
+def require_same(own: EmbeddingRecipe, stored: EmbeddingRecipe) -> None:
+    if own.recipe != stored.recipe:
+        raise SetupError(
+            f"embedding_model: this machine's files or settings of {own.model} are not those that made the store's "
+            f"vectors ({stored.model}, recipe {stored.recipe}). Copy the files from the cache of a machine that works."
+        )
+
+
 def kept_dimensions(choice: EmbeddingChoice, own: int) -> int:
     kept = choice.dimensions or own
     if kept > own:

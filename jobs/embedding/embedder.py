@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Self, cast
 
 import numpy as np
 from more_itertools import divide
@@ -12,10 +12,11 @@ from more_itertools import divide
 from jobs.embedding import can_use_gpu
 from jobs.embedding.arithmetic import choose, start
 from jobs.embedding.batching import Floats, Lanes, unit
+from jobs.embedding.download import require_same
 from jobs.embedding.layout import BertLayout, Layout
 from jobs.embedding.model import Model, open_model
 from jobs.embedding.tokenizer import Tokenizer
-from schemas.embedding import EmbeddingChoice
+from schemas.embedding import EmbeddingChoice, EmbeddingSet
 from schemas.errors import KvarnError, UnavailableError
 from schemas.results import EmbeddingRecipe
 
@@ -50,9 +51,20 @@ class Embedder:
         """Why an endpoint or a full card keeps work waiting."""
         return self._outage if isinstance(self._engine, Lanes) else self._engine.problem
 
-    def expect(self, stored: EmbeddingRecipe | None) -> None:
+    @property
+    def is_local(self) -> bool:
+        """An endpoint may be away, or charge for a warm-up."""
+        return isinstance(self._engine, Lanes)
+
+    def of(self, stored: EmbeddingSet) -> Self:
+        """This embedder, if it is the one that made the set."""
+        require_same(self.recipe, stored.embedding)
+        self.expect(stored.embedding)
+        return self
+
+    def expect(self, stored: EmbeddingRecipe) -> None:
         """The store knows an endpoint's dimensions, and the endpoint is held to them."""
-        if stored and stored.recipe == self.recipe.recipe and not isinstance(self._engine, Lanes):
+        if not isinstance(self._engine, Lanes):
             self.recipe = replace(self.recipe, dimensions=stored.dimensions)
             self._engine.dimensions = stored.dimensions
 

@@ -26,7 +26,6 @@ from store.custody import (
 )
 from store.database import Connection, connect
 from store.schema import migrate
-from store.vectors import active_embedding
 
 
 def measure_store(source: str) -> list[Load]:
@@ -55,7 +54,7 @@ def move_store(source: str, destination: str, outcome: Outcome, progress: Progre
         arriving = replace(leaving, state="arriving", other=shown(source))
         with _closed(old, source, leaving):
             if not resumes:
-                receiving.make_room(new, arriving, active_embedding(old))
+                receiving.make_room(new, arriving, old)
             counts = row_counts(old)
             _copy(source, destination, counts, outcome, progress)
             _require_no_others(counts, row_counts(new))

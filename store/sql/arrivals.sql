@@ -20,8 +20,8 @@ SET (source, revision, content, updated_at, dated, record_time, record_offset) =
 
 -- name: hide(ids)!
 WITH hidden AS (DELETE FROM texts WHERE document_id = ANY(:ids) RETURNING document_id),
-     retired AS (UPDATE vectors SET current = false WHERE document_id = ANY(:ids) AND current)
-INSERT INTO outbox (document_id, change) SELECT document_id, 'deleted' FROM hidden;
+     announced AS (INSERT INTO outbox (document_id, change) SELECT document_id, 'deleted' FROM hidden)
+SELECT retire_vectors(:ids);
 
 -- name: supersede(ids)
 -- A worker that holds one of these finds its lease gone, and publishes nothing.
@@ -29,9 +29,10 @@ DELETE FROM work WHERE document_id = ANY(:ids) RETURNING document_id, runs, stat
 
 -- name: await_existing_work(ids, runs, priorities)!
 -- Repeated content makes no work, but its sender waits for the work there is, and a live sender hurries it.
+-- A reprocessing (priority 2 and up) keeps its own pace.
 UPDATE work
 SET runs = work.runs || ARRAY(SELECT unnest(repeat.runs) EXCEPT SELECT unnest(work.runs)),
     priority = least(work.priority, repeat.priority)
 FROM (SELECT id, array_agg(run) AS runs, min(priority) AS priority
       FROM unnest(:ids::text[], :runs::uuid[], :priorities::int[]) AS sent (id, run, priority) GROUP BY id) AS repeat
-WHERE work.document_id = repeat.id;
+WHERE work.document_id = repeat.id AND work.priority < 2;

@@ -7,8 +7,9 @@ FROM api.documents d LEFT JOIN api.summaries s ON s.document_id = d.id
 WHERE d.id = :id;
 
 -- name: standing(id)^
+-- A reprocessing (priority 2 and up) brings no newer revision.
 SELECT d.content IS NULL, d.pack IS NOT NULL AND d.file IS NULL, w.state, w.reason
-FROM documents d LEFT JOIN work w ON w.document_id = d.id AND w.revision = d.revision
+FROM documents d LEFT JOIN work w ON w.document_id = d.id AND w.revision = d.revision AND w.priority < 2
 WHERE d.id = :id
 ORDER BY w.state = 'failed' DESC LIMIT 1;
 

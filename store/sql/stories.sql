@@ -3,10 +3,6 @@ SELECT id, nextval('story_numbers'), (SELECT story_id FROM story_articles WHERE 
        (SELECT min(received_at) FROM revisions WHERE document_id = id)
 FROM unnest(:ids::text[]) AS id;
 
--- name: keep_titles(ids, digests, vectors)!
-INSERT INTO vectors SELECT id, digest, false, vector::halfvec
-FROM unnest(:ids::text[], :digests::bytea[], :vectors::text[]) AS title (id, digest, vector) ON CONFLICT DO NOTHING;
-
 -- name: keep_to_indexes()!
 SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true);
 

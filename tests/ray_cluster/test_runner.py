@@ -21,7 +21,7 @@ def running(database_url, embedder, fault):
         fault(connection, [piece.document_id for piece in work])
         prepare_batch(connection, Prepare(embedder), work)
 
-    runner = Runner(database_url, uuid.uuid4(), PREPARE, batch)
+    runner = Runner(database_url, uuid.uuid4(), {PREPARE: batch})
     thread = threading.Thread(target=runner.run)
     thread.start()
     try:

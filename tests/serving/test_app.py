@@ -8,7 +8,7 @@ from serving.app import create_app
 @pytest.fixture
 def http(database_url, publish, embedder, monkeypatch):
     publish([{"kind": "speech", "source_id": "1", "text": "Skolan behöver pengar."}])
-    monkeypatch.setattr("serving.app.load_embedder", lambda _: embedder)
+    monkeypatch.setattr("serving.app.load_embedders", lambda _: embedder)
     with TestClient(create_app(Settings(database_url=database_url)), "http://127.0.0.1") as client:
         yield client
 

@@ -4,15 +4,13 @@ import pytest
 
 from jobs.preparation import Prepare
 from ray_cluster.batches import prepare_batch
-from schemas.errors import SetupError, UnavailableError
+from schemas.errors import UnavailableError
 from schemas.ledger import PREPARE, Counts, Priority
-from schemas.results import EmbeddingRecipe
 from store import ledger
 from store.failures import failures, retry
 from store.ledger import Appetite, leases_of
 from store.positions import move_position, positions
 from store.tallies import counts
-from store.vectors import use_embedding
 from tests.events import deletion, speech
 
 
@@ -97,12 +95,3 @@ def test_second_consumer_of_the_same_records_is_stopped(database):
         with pytest.raises(UnavailableError):
             move_position(database, ("topic", 0), start, 30)
     assert positions(database) == {("topic", 0): 20}
-
-
-def test_vectors_of_two_models_never_mix(database, embedder, publish):
-    other = EmbeddingRecipe("other", "another model", 8)
-    use_embedding(database, other)
-    use_embedding(database, embedder.recipe)
-    publish([speech()])
-    with pytest.raises(SetupError, match="another model"):
-        use_embedding(database, other)

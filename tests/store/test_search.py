@@ -8,8 +8,8 @@ from schemas.kinds import Kind
 from schemas.results import Document
 from store import search, text_index
 from store.erasure import erase
+from store.passages import write_vectors
 from store.search import Scope
-from store.vectors import write_vectors
 
 
 def speech(id, text, **fields):

@@ -17,7 +17,8 @@ from schemas.embedding import EmbeddingChoice
 from schemas.errors import SetupError
 from schemas.results import EmbeddingRecipe
 from schemas.settings import DEFAULT_EMBEDDING_MODEL, Settings
-from store.vectors import stored_vectors, use_embedding, write_vectors
+from store.passages import stored_vectors, write_vectors
+from store.vectors import use_embedding
 from tests.events import speech
 
 

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from answers.search import load_embedder, search
+from answers.search import load_embedders, search
 from jobs.embedding.batching import unit
 from jobs.embedding.download import fetch_model
 from jobs.embedding.embedder import Embedder
@@ -181,7 +181,7 @@ def test_through_an_outage_work_waits_with_a_reason_and_text_search_works(
     server, settings, database, database_url, send
 ):
     def found(mode):
-        return [hit.document_id for hit in search(database, load_embedder(settings), Search(q="skolan", mode=mode))]
+        return [hit.document_id for hit in search(database, load_embedders(settings), Search(q="skolan", mode=mode))]
 
     use_embedding(database, inspect_served(settings.embedding, CACHE, None)[0])
     served = Embedder(settings.embedding, CACHE, 1)
@@ -189,8 +189,7 @@ def test_through_an_outage_work_waits_with_a_reason_and_text_search_works(
     runner = Runner(
         database_url,
         uuid.uuid4(),
-        PREPARE,
-        lambda store, work: prepare_batch(store, step, work),
+        {PREPARE: lambda store, work: prepare_batch(store, step, work)},
         lambda: served.problem,
     )
     send({"kind": "speech", "source_id": "1", "text": "Skolan behöver pengar."})

@@ -1,0 +1,35 @@
+"""What the store knows of a tender file that is being prepared: its bytes, and the ids of its clauses."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from jobs.references import fetch
+from jobs.tenders.amendments import identify
+from schemas.errors import BadInputError
+from schemas.events import FileReference
+from schemas.packs import IN_THE_STORE
+from schemas.tenders import Survey, Wording
+from store import files, papers
+from store.database import Connection
+
+
+@contextmanager
+def local_copy(connection: Connection, prefixes: Sequence[str], id: str, file: FileReference) -> Iterator[Path]:
+    """A file from elsewhere is kept in the store, since it may be gone from there when it is next needed."""
+    sha256 = bytes.fromhex(file.sha256)
+    with NamedTemporaryFile(prefix="kvarn-") as copy:
+        if not files.copy_file(connection, id, sha256, copy):
+            if file.uri == IN_THE_STORE:
+                raise BadInputError("the store does not have the file: send it again")
+            fetch(file, prefixes, copy)
+            copy.seek(0)
+            files.keep_fetched_file(connection, id, sha256, copy)
+        copy.flush()
+        yield Path(copy.name)
+
+
+def clause_ids(connection: Connection, id: str, survey: Survey) -> list[str]:
+    wordings = [Wording(" > ".join(clause.section), clause.text) for clause in survey.paper.clauses]
+    return identify(id, wordings, papers.earlier_wordings(connection, id), papers.adopted_ids(connection, survey.pack))
