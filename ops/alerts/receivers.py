@@ -7,9 +7,11 @@ of Apprise's own words are passed on.
 import hashlib
 import logging
 import re
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from ops.alerts.letters import compose
 from schemas.alerts import Alert, Receiver
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 KAFKA = Receiver("kafka", "Kafka", "kafka")
 KAFKA_SECONDS, URL_SECONDS = 10, 30
 LEAST_ROOM = 500
+LOOKS: dict[str, Any] = {"app_id": "Kvarn", "app_desc": "", "app_url": "", "image_url_mask": "", "image_url_logo": ""}
 SCHEME = re.compile(r"([a-z0-9]{1,20})://", re.IGNORECASE)
 HTTP_STATUS = re.compile(r"\berror=([1-5]\d\d)\b")
 
@@ -53,8 +56,8 @@ class Url:
         service = self.service()
         letter = compose(news, max(service.body_maxlen * 4 // 5, LEAST_ROOM))  # escaping takes the rest
         kind = "success" if all(alert.resolved_at for alert in news[: letter.covers]) else "failure"
-        result = Apprise(service).notify(letter.body, letter.title, kind, body_format="text", timeout=URL_SECONDS)
-        if result.status != AppriseResultStatus.SUCCESS:
+        result = _in_time(partial(Apprise(service).notify, letter.body, letter.title, kind, body_format="text"))
+        if result is None or result.status != AppriseResultStatus.SUCCESS:
             raise UnavailableError(f"{_cause(result)}. Check the URL and the server, then run `kvarn alerts test`.")
         return letter.covers
 
@@ -64,8 +67,7 @@ class Url:
 
         for talker in ("apprise", "urllib3"):
             logging.getLogger(talker).propagate = False
-        looks = {"app_id": "Kvarn", "app_desc": "Kvarn", "app_url": "", "image_url_mask": "", "image_url_logo": ""}
-        asset = AppriseAsset(storage_mode="memory", pgp_autogen=False, pem_autogen=False, **looks)
+        asset = AppriseAsset(storage_mode="memory", pgp_autogen=False, pem_autogen=False, service_timeout=0, **LOOKS)
         if (service := Apprise.instantiate(self.url, asset)) is None or not len(service):
             raise SetupError(
                 f"{self.receiver.name} is not a URL that Apprise can use. Write it as Apprise's manual says for that "
@@ -100,7 +102,18 @@ def _receiver(url: str, place: int) -> Receiver:
     return Receiver(id, f"alert_urls no. {place} ({scheme})", scheme)
 
 
-def _cause(result: "AppriseResult") -> str:
+def _in_time(notify: Callable[[], "AppriseResult"]) -> "AppriseResult | None":
+    """Apprise's own time limit uses a pool, which one hanging receiver can fill and which holds up the exit."""
+    results: list[AppriseResult] = []
+    thread = threading.Thread(target=lambda: results.append(notify()), daemon=True)
+    thread.start()
+    thread.join(URL_SECONDS)
+    return next(iter(results), None)
+
+
+def _cause(result: "AppriseResult | None") -> str:
+    if result is None:
+        return f"It did not answer within {URL_SECONDS} s"
     said = " ".join(entry.message for outcome in result.results for entry in outcome.logs())
     if status := HTTP_STATUS.search(said):
         return f"It answered with HTTP status {status[1]}"

@@ -47,8 +47,8 @@ def resolve(
     report({"resolved": [alert.id for alert in closed]}, as_json, lambda: "\n".join(lines))
 
 
-@alerts.command()
-def test(as_json: JsonFlag = False) -> None:
+@alerts.command("test")
+def trial(as_json: JsonFlag = False) -> None:
     """Send a trial message to each of alert_urls, and say what happened. Starts nothing."""
     from ops.alerts.direct import try_receivers
     from schemas.settings import load_settings, settings_file

@@ -8,10 +8,11 @@ import pytest
 from confluent_kafka import Consumer
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from ops.alerts import send_kept_alerts
+from ops.alerts.kept import send_kept_alerts
 from ops.migration import engine
 from ops.migration.addresses import shown
 from schemas.settings import Settings
+from store.receipts import recent_receipts
 from tests.eventually import eventually
 from tests.in_process import InProcess, services
 
@@ -153,21 +154,38 @@ def test_wrong_usage_does_nothing(kvarn, words):
     assert not kvarn.home.exists()
 
 
-def test_refusal_reaches_kafka_at_once_or_when_there_is_one(kvarn, stack, name):
+def test_refusal_reaches_a_running_stack_and_ones_own_kafka_at_once(kvarn, stack, name):
     client, refuse = services(stack)["kafka"]["client"], ["migrate", "--from", "x", "--to", "y", "--table"]
-    kvarn.run(*refuse, f"{name}.kept", expect=1)
-    send_kept_alerts(Settings(home=kvarn.home, kafka_bootstrap=client["bootstrap.servers"], kafka=client))
-    refused = InProcess(stack.home, {}).json(*refuse, name, expect=1)["refused"]
-    assert not [*kvarn.home.glob("alerts/*"), *stack.home.glob("alerts/*")]
-    consumer, alerts = Consumer(client | {"group.id": name, "auto.offset.reset": "earliest"}), []
+    own_kafka = {"KVARN_KAFKA_BOOTSTRAP": client["bootstrap.servers"], "KVARN_KAFKA": json.dumps(client)}
+    InProcess(kvarn.home, own_kafka).run(*refuse, f"{name}.own", expect=1)
+    running = InProcess(stack.home, {})
+    refused = running.json(*refuse, name, expect=1)["refused"]
+    [alert] = [alert for alert in running.json("alerts") if name in alert["subject"]]
+    assert running.json("alerts", "resolve", alert["id"]) == {"resolved": [alert["id"]]}
+    consumer, heard = Consumer(client | {"group.id": name, "auto.offset.reset": "earliest"}), []
     consumer.subscribe(["kvarn.alerts"])
 
-    def both_have_come():
-        heard = [json.loads(message.value()) for message in consumer.consume(10, 0.05)]
-        alerts.extend(alert for alert in heard if name in alert["subject"])
-        return len(alerts) == 2
+    def all_have_come():
+        heard.extend(record for record in consumer.consume(10, 0.05) if name in record.key().decode())
+        return len(heard) >= 3
 
-    eventually(both_have_come)
+    eventually(all_have_come)
     consumer.close()
-    assert {(alert["check_name"], alert["message"]) for alert in alerts} == {("migration", refused)}
-    assert all(alert["opened_at"] for alert in alerts)
+    key = f"migration:{alert['subject']}".encode()
+    opening, resolution = [json.loads(record.value()) for record in heard if record.key() == key]
+    assert opening == {field: value for field, value in alert.items() if field != "id"}
+    assert opening["message"].startswith(refused)
+    assert resolution["resolved_at"]
+
+
+def test_refusals_wait_for_a_store_open_once_and_are_resolved_by_success(kvarn, arguments, database, database_url):
+    for _ in range(2):
+        kvarn.run(*arguments, "--expect-rows", 1000, expect=1)
+    send_kept_alerts(Settings(home=kvarn.home, database_url=database_url))
+    [(message,)] = database.execute("SELECT message FROM api.alerts WHERE resolved_at IS NULL")
+    assert "run the migration again" in message
+    done = InProcess(kvarn.home, kvarn.environment | {"KVARN_DATABASE_URL": database_url}).json(*arguments)
+    assert database.execute("SELECT resolved_at IS NOT NULL FROM api.alerts").fetchall() == [(True,)]
+    newest, *earlier = recent_receipts(database, 10)
+    assert (newest.id, newest.copied, [one.state for one in earlier]) == (done["id"], done["copied"], ["refused"] * 2)
+    assert not [*kvarn.home.glob("alerts/*")]
