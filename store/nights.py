@@ -54,6 +54,17 @@ def tokens_since(connection: Connection, start: datetime) -> int:
     return int(queries.tokens_since(connection, start=start))
 
 
+def count_reprocessings(connection: Connection, since: datetime) -> int:
+    """Those that were begun since then, and have not ended."""
+    return int(queries.count_reprocessings(connection, since=since))
+
+
+def reprocessed(connection: Connection, since: datetime) -> dict[str, int]:
+    """What the reprocessings that were begun since then have done, under the names of a report's fields."""
+    names = ("stale", "failed", "embedded_passages", "llm_calls", "tokens", "refused")
+    return {name: int(n or 0) for name, n in zip(names, queries.reprocessed(connection, since=since), strict=True)}
+
+
 def retry_deserving(connection: Connection, setup: str, most: int) -> list[int]:
     """Queues failed work behind live work, and returns its ids.
 

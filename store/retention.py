@@ -5,6 +5,7 @@ from more_itertools import chunked
 from schemas.ledger import NO_RUN
 from schemas.nightly import Nightly
 from store.database import Connection, named_sql
+from store.deletions import record_deletions
 from store.files import drop_unclaimed_files
 from store.tallies import Tallies
 
@@ -32,9 +33,18 @@ def apply_retention(connection: Connection, keep: Nightly) -> dict[str, int]:
 def _trim(connection: Connection, table: str, days: int) -> int:
     """Each batch goes on from the last, so the rows that stay are passed once."""
     removed = after = 0
-    while ids := [id for (id,) in getattr(queries, table)(connection, days=days, after=after, most=AT_ONCE)]:
+    while ids := _trim_some(connection, table, days, after):
         removed, after = removed + len(ids), max(ids)
     return removed
+
+
+def _trim_some(connection: Connection, table: str, days: int, after: int) -> list[int]:
+    """The statement says of each row whether `kvarn check` counts it."""
+    with connection.transaction():
+        queries.hold_total(connection, table=table)
+        is_counted = dict(getattr(queries, table)(connection, days=days, after=after, most=AT_ONCE))
+        record_deletions(connection, table, sum(is_counted.values()))
+    return list(is_counted)
 
 
 def _fold_tallies(connection: Connection, days: int) -> int:

@@ -49,8 +49,8 @@ class Run:
         self, settings: Settings, connection: Connection, night: Night | None, tell: Tell, progress: Tell
     ) -> None:
         self._connection, self._budget, self._progress = connection, settings.nightly, progress
-        self._shift = Shift(settings, self._terms_left, tell, self._note_progress)
         self._id, self._report = nights.begin(connection, night.date if night else None)
+        self._shift = Shift(settings, self._report.started_at, self._terms_left, tell, self._note_progress)
         self._saved = time.monotonic()
 
     def see_through(self) -> NightReport:

@@ -3,7 +3,8 @@
 import hashlib
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import partial
 from importlib.metadata import version
 
@@ -13,7 +14,7 @@ from schemas.nightly import Checked, Retried, Stage
 from schemas.reprocessing import ReprocessReport, Selection, Terms
 from schemas.settings import Settings
 from store import nights
-from store.database import connect
+from store.database import Connection, connect
 from store.retention import apply_retention
 
 RETRIED_AT_ONCE = 32
@@ -26,6 +27,7 @@ class Shift:
     """What a stage works with. `terms` gives what is left of the budget."""
 
     settings: Settings
+    started_at: datetime
     terms: Callable[[], Terms]
     tell: Callable[[str], None]
     progress: Callable[[str], None]
@@ -38,7 +40,8 @@ def retry(shift: Shift) -> Retried:
         while not outstanding and (terms := shift.terms()).minutes and terms.tokens != 0:
             if not (ids := nights.retry_deserving(connection, setup, RETRIED_AT_ONCE)):
                 break
-            outstanding = _wait_for(shift, ids, min(terms.minutes, PATIENCE_MINUTES))
+            count = partial(nights.count_outstanding, ids=ids)
+            outstanding = _wait_for(shift, "retried work", count, min(terms.minutes, PATIENCE_MINUTES))
             retried.tried += len(ids)
             retried.recovered += nights.count_finished(connection, ids)
         retried.failed = nights.count_failed(connection)
@@ -46,9 +49,15 @@ def retry(shift: Shift) -> Retried:
 
 
 def reprocess(shift: Shift) -> ReprocessReport:
+    """What an interrupted start has queued goes on without it. That ends first, or the budget would be given twice."""
     from ops.reprocess import reprocess
 
-    return reprocess(shift.settings, Selection(), shift.terms(), shift.tell, shift.progress)
+    count = partial(nights.count_reprocessings, since=shift.started_at)
+    _wait_for(shift, "earlier reprocessing", count, shift.terms().minutes or 0)
+    with connect(shift.settings.database_url) as connection:
+        earlier = nights.reprocessed(connection, since=shift.started_at)
+    last = reprocess(shift.settings, Selection(), shift.terms(), shift.tell, shift.progress)
+    return replace(last, **{name: getattr(last, name) + number for name, number in earlier.items()})
 
 
 def check(shift: Shift) -> Checked:
@@ -78,11 +87,11 @@ def _setup(settings: Settings) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
-def _wait_for(shift: Shift, ids: list[int], minutes: float) -> int:
-    """Returns how many are still waiting or running."""
+def _wait_for(shift: Shift, what: str, count: Callable[[Connection], int], minutes: float) -> int:
+    """Returns the count when it is down to none, or the time is up."""
     deadline = time.monotonic() + 60 * minutes
-    for outstanding in poll_store(shift.settings, partial(nights.count_outstanding, ids=ids), shift.tell):
+    for outstanding in poll_store(shift.settings, count, shift.tell):
         if not outstanding or time.monotonic() > deadline:
             break
-        shift.progress(f"Trying failed work again: {outstanding} of {len(ids)} to go")
+        shift.progress(f"Waiting for {what}: {outstanding:,} to go")
     return outstanding

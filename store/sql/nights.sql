@@ -31,12 +31,23 @@ SELECT coalesce(sum(coalesce(prompt_tokens, 0) + coalesce(completion_tokens, 0))
 WHERE called_at >= :start AND document_id IS NOT NULL
   AND NOT EXISTS (SELECT FROM revisions WHERE document_id = c.document_id AND received_at >= :start);
 
+-- name: count_reprocessings(since)$
+SELECT count(*) FROM reprocessings WHERE started_at >= :since AND ended_at IS NULL;
+
+-- name: reprocessed(since)^
+-- What one has taken back is still out of date, and the next one counts it.
+SELECT sum(accepted - taken_back), sum(failed), sum(embedded_passages), sum(llm_calls), sum(tokens), sum(refused)
+FROM reprocessings r JOIN tallies USING (run),
+     LATERAL (SELECT sum(tokens) AS tokens, sum(refused) AS refused FROM trials WHERE run = r.run) AS replies,
+     LATERAL (SELECT count(*) AS failed FROM work WHERE state = 'failed' AND r.run = ANY(runs)) AS failures
+WHERE started_at >= :since;
+
 -- name: retry(setup, model_steps, retries, priority, most)
 -- Work that was refused has used no attempts, and work that broke its process has. The hours allow for a run that
 -- starts earlier in its night than the last one did.
 UPDATE work
 SET state = 'waiting', suspect = false, attempts = 0, not_before = NULL, reason = NULL,
-    priority = :priority,
+    priority = greatest(priority, :priority),
     retries = CASE WHEN retried_with = :setup THEN retries + 1 ELSE 1 END, retried_at = now(), retried_with = :setup
 WHERE id IN (
     SELECT id FROM work

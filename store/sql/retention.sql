@@ -1,3 +1,7 @@
+-- name: hold_total(table)!
+-- An erasure takes the total before the rows, and so must this.
+SELECT FROM row_totals WHERE name = :table FOR UPDATE;
+
 -- name: outbox(days, after, most)
 WITH trimmed AS (
     DELETE FROM outbox WHERE id IN (
@@ -9,27 +13,27 @@ WITH trimmed AS (
     ON CONFLICT (only_row) DO UPDATE
     SET id = greatest(t.id, excluded.id), changed_at = greatest(t.changed_at, excluded.changed_at)
 )
-SELECT id FROM trimmed;
+SELECT id, true AS is_counted FROM trimmed;
 
 -- name: model_calls(days, after, most)
 -- A row with a key is an accepted reply: it has been paid for, and is the way back to an earlier prompt.
 DELETE FROM model_calls WHERE id IN (
     SELECT id FROM model_calls WHERE id > :after AND key IS NULL AND called_at < now() - make_interval(days => :days)
     ORDER BY id LIMIT :most FOR UPDATE SKIP LOCKED)
-RETURNING id;
+RETURNING id, true AS is_counted;
 
 -- name: missteps(days, after, most)
 DELETE FROM missteps WHERE id IN (
     SELECT id FROM missteps WHERE id > :after AND occurred_at < now() - make_interval(days => :days)
     ORDER BY id LIMIT :most FOR UPDATE SKIP LOCKED)
-RETURNING id;
+RETURNING id, sources IS NULL AS is_counted;
 
 -- name: alerts(days, after, most)
 DELETE FROM alerts WHERE id IN (
     SELECT id FROM alerts WHERE id > :after AND resolved_at < now() - make_interval(days => :days)
       AND NOT EXISTS (SELECT FROM alert_deliveries WHERE alert = alerts.id)
     ORDER BY id LIMIT :most FOR UPDATE SKIP LOCKED)
-RETURNING id;
+RETURNING id, false AS is_counted;
 
 -- name: nights(days)!
 DELETE FROM nights WHERE started_at < now() - make_interval(days => :days);

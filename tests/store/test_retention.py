@@ -62,9 +62,13 @@ def test_logs_go_but_accepted_replies_and_open_or_undelivered_alerts_stay(databa
              AS alerts (subject, age);
         INSERT INTO alert_receivers (id, name, service) VALUES ('r', '', '');
         INSERT INTO alert_deliveries SELECT 'r', id, true FROM alerts WHERE subject = 'unsent';
-        INSERT INTO nights (started_at, report) VALUES (now() - interval '91 days', '{}'), (now(), '{}')
+        INSERT INTO nights (started_at, report) VALUES (now() - interval '91 days', '{}'), (now(), '{}');
+        INSERT INTO reprocessings (run, started_at, keep_going, switches, ended_at)
+        SELECT gen_random_uuid(), '2020-01-01', false, false, resolved_at FROM alerts
     """)
-    assert apply_retention(database, Nightly())["nights"] == 1
+    removed = apply_retention(database, Nightly())
+    assert (removed["nights"], removed["reprocessings"]) == (1, 2)
     assert set(column(database, "SELECT outcome FROM model_calls")) == {"cached", "recent"}
     assert column(database, "SELECT kind FROM missteps") == ["recent"]
     assert set(column(database, "SELECT subject FROM alerts")) == {"open", "unsent", "recent"}
+    assert set(database.execute("SELECT name, deleted FROM row_totals")) == {("model_calls", 1), ("missteps", 2)}

@@ -13,7 +13,7 @@ from schemas.ledger import PREPARE, SUMMARISE, Priority
 from schemas.nightly import Checked, Retried
 from schemas.reprocessing import ReprocessReport
 from schemas.settings import Settings
-from store import ledger, nights
+from store import ledger, nights, reprocessings
 from store.alerts import open_subjects
 from tests.events import speech
 
@@ -82,6 +82,18 @@ def test_interrupted_run_goes_on_with_the_rest_of_its_budget_but_not_for_ever(da
     assert "broke off 3 times" in report.faults["reprocess"]
 
 
+def test_reprocessing_from_an_interrupted_start_ends_first_and_is_reported(database, settings, send):
+    started_at, run = nights.now(database), uuid.uuid4()
+    reprocessings.begin(database, run, stages.Terms(), False, [], [])
+    database.execute("INSERT INTO tallies VALUES (%s, 30, 30, 0, 25)", [run])
+
+    def driver(line):
+        database.execute("UPDATE reprocessings SET ended_at = now(), taken_back = 10")
+
+    shift = stages.Shift(settings, started_at, lambda: stages.Terms(1, unattended=True), quiet, driver)
+    assert stages.reprocess(shift) == ReprocessReport(stale=20, llm_calls=25)
+
+
 def test_two_runs_are_never_at_once(database, settings):
     assert not nights.is_running(database)
     assert nights.take_turn(database)
@@ -121,7 +133,7 @@ def test_retries_are_waited_for_and_follow_the_settings_and_the_budget(database,
         publish()
 
     def retry(settings, tokens=None):
-        return stages.retry(stages.Shift(settings, lambda: stages.Terms(1, tokens), quiet, worker))
+        return stages.retry(stages.Shift(settings, None, lambda: stages.Terms(1, tokens), quiet, worker))
 
     assert retry(settings, tokens=0) == Retried(failed=2)
     assert retry(settings) == Retried(tried=2, recovered=1, failed=1)
