@@ -36,6 +36,11 @@ x-kvarn: &kvarn
     KVARN_MODELS: ${KVARN_MODELS:-}
     KVARN_ROLES: ${KVARN_ROLES:-}
     KVARN_TENDERS: ${KVARN_TENDERS:-}
+    KVARN_ALERT_URLS: ${KVARN_ALERT_URLS:-}
+    KVARN_EXPECTATIONS: ${KVARN_EXPECTATIONS:-}
+    KVARN_MONITOR: ${KVARN_MONITOR:-}
+    KVARN_NIGHTLY: ${KVARN_NIGHTLY:-}
+    TZ: ${TZ:-UTC}
     KVARN_DROP_FOLDER: ${KVARN_DROP_FOLDER:-}
     KVARN_LLM_MODEL: ${KVARN_LLM_MODEL:-}
     KVARN_LLM_URL: ${KVARN_LLM_URL:-${KVARN_LLM_MODEL:+http://vllm:8000/v1}}
@@ -137,6 +142,13 @@ services:
     healthcheck:
       <<: *checked
       test: [CMD, python, -m, ops.stack.readiness, collector]
+
+  monitor:
+    <<: *kvarn
+    command: kvarn serve monitor
+    healthcheck:
+      <<: *checked
+      test: [CMD, python, -m, ops.stack.readiness, monitor]
 
   # A Ray driver needs a node beside it, so this container joins the cluster as one with no processors.
   workers:

@@ -31,6 +31,13 @@ def run_service(name: str, host: str = LOOPBACK) -> None:
             from ops import collector
 
             collector.serve(settings, _stop_on_signal())
+        case "monitor":
+            from ops.collector import VIGILS, _running
+            from streams.monitor import service
+
+            stop = _stop_on_signal()
+            with _running(VIGILS, settings):
+                service.serve(settings, stop)
         case "http":
             from serving import app
 

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -98,10 +99,14 @@ class Broker:
         return {(name, p.id): (f"{name}/{t.topic_id}", p.id) for name, t in topics.items() for p in t.partitions}
 
     def backlog(self, positions: dict[Partition, int]) -> int:
-        """Records that Kafka holds beyond `positions`."""
-        partitions = self.partitions()
-        held = self.offsets_held(list(partitions))
-        return sum(len(range(max(held[p].start, positions.get(partitions[p], 0)), held[p].stop)) for p in held)
+        return self.unread(positions).total()
+
+    def unread(self, positions: dict[Partition, int]) -> Counter[str]:
+        """Records that Kafka holds beyond `positions`, by topic."""
+        partitions, unread = self.partitions(), Counter[str]()
+        for partition, held in self.offsets_held(list(partitions)).items():
+            unread[partition[0]] += len(range(max(held.start, positions.get(partitions[partition], 0)), held.stop))
+        return unread
 
     def offsets_held(self, partitions: list[tuple[str, int]]) -> dict[tuple[str, int], range]:
         first, end = (self._offsets(partitions, spec) for spec in (OffsetSpec.earliest(), OffsetSpec.latest()))

@@ -20,6 +20,7 @@ class Logged(StrEnum):
     intake = "intake"
     workers = "workers"
     collector = "collector"
+    monitor = "monitor"
     http = "http"
     supervisor = "supervisor"
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 LOOPBACK = "127.0.0.1"
 SERVERS = ("postgres", "kafka", "ray")
-KVARN_SERVICES = ("intake", "workers", "collector", "http")
+KVARN_SERVICES = ("intake", "workers", "collector", "monitor", "http")
 LISTENERS = (*SERVERS, "kafka_controller", "http")
 PORTS = range(20000, 32768)  # below those that the system lends to outgoing connections
 

@@ -73,6 +73,14 @@ def _beating(service: str, settings: Settings) -> None:
         raise UnavailableError((beat and beat.problem) or f"{service} has not reported that it works.")
 
 
+def _monitor(settings: Settings) -> None:
+    """Work is done without it, so one that says why it cannot read Kafka holds nothing up."""
+    with connect(settings.database_url) as connection:
+        beat = heartbeats(connection).get("monitor")
+    if not beat or not beat.fresh:
+        raise UnavailableError("monitor has not reported that it works.")
+
+
 def _http(settings: Settings) -> None:
     connection = HTTPConnection(LOOPBACK, settings.http_port, timeout=5)
     try:
@@ -92,6 +100,7 @@ PROBES: dict[str, Callable[[Settings], None]] = {
     "intake": partial(_beating, "intake"),
     "workers": partial(_beating, "workers"),
     "collector": partial(_beating, "collector"),
+    "monitor": _monitor,
     "http": _http,
 }
 

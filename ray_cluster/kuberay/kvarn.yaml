@@ -126,6 +126,13 @@ spec:
           readinessProbe:
             exec: {command: [python, -m, ops.stack.readiness, collector]}
             timeoutSeconds: 10
+        - name: monitor
+          image: kvarn:cpu
+          command: [kvarn, serve, monitor]
+          envFrom: *settings
+          readinessProbe:
+            exec: {command: [python, -m, ops.stack.readiness, monitor]}
+            timeoutSeconds: 10
         # A Ray driver needs a node beside it, so this container joins the cluster as one with no processors.
         - name: workers
           image: kvarn:cpu

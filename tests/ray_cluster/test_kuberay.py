@@ -30,7 +30,7 @@ def parsed(words):
     return typer.main.get_command(app).commands[name].make_context(name, arguments).params
 
 
-@pytest.mark.parametrize("name", ["prepare", "intake", "workers", "collector", "http"])
+@pytest.mark.parametrize("name", ["prepare", "intake", "workers", "collector", "monitor", "http"])
 def test_each_service_runs_and_is_probed_by_a_real_command(name):
     assert parsed(shlex.split(" ".join(SERVICES[name]["command"])))["service"] == name
     assert name == "prepare" or SERVICES[name]["readinessProbe"]["exec"]["command"][-1] == name in PROBES

@@ -15,11 +15,15 @@ HOST = re.compile(r"[\w.-]{1,200}")
 
 
 def source_of(channel: Channel, identity: str | None) -> str:
-    """A host and a digest, since the address of a private feed holds its secret."""
     address = identity or channel.address
-    place = comparable(address or channel.site or "")
-    host = HOST.match(place) if absolute(address or channel.site or "") else None
-    return f"{host[0] if host else 'feed'}/{digest(place if address else f'{place} {channel.title}')}"
+    return source_at(address) if address else source_at(channel.site or "", f" {channel.title}")
+
+
+def source_at(address: str, title: str = "") -> str:
+    """A host and a digest, since the address of a private feed holds its secret."""
+    place = comparable(address)
+    host = HOST.match(place) if absolute(address) else None
+    return f"{host[0] if host else 'feed'}/{digest(place + title)}"
 
 
 def keys(entries: list[Entry], site: str | None) -> Iterator[tuple[str, bool]]:

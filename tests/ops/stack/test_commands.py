@@ -65,7 +65,7 @@ def test_doctor_and_up_name_a_port_that_is_taken(new_home):
 
 
 def test_doctor_finds_a_running_stack_healthy(stack):
-    assert {"postgres", "kafka", "ray", "intake", "workers", "http"} < {
+    assert {"postgres", "kafka", "ray", "intake", "workers", "monitor", "http"} < {
         c["name"] for c in stack.json("doctor")["checks"]
     }
 

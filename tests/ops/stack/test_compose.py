@@ -43,7 +43,7 @@ def test_no_secret_has_a_default(config, secret):
 
 def test_lasting_services_are_checked_and_restarted_and_data_is_on_volumes(services):
     lasting = {name for name, service in services.items() if "healthcheck" in service and service["restart"] != "no"}
-    assert lasting == {"postgres", "kafka", "ray", "intake", "workers", "collector", "http"}
+    assert lasting == {"postgres", "kafka", "ray", "intake", "workers", "collector", "monitor", "http"}
     assert [services[name]["volumes"][0]["type"] for name in ("postgres", "kafka")] == ["volume", "volume"]
 
 

@@ -1,0 +1,1 @@
+"""The monitor: counts what each source sends, and raises alerts."""
