@@ -61,7 +61,11 @@ class Recital:
 async def missteps_of(document: Document, draft: Draft) -> list[Misstep]:
     recital: Any = Recital(draft)
     with suppress(NotAcceptedError):
-        await STEP.run(document, Vocabulary(document.language), recital, Journal(recital.recall, recital.record))
+        await STEP.run(
+            document,
+            Vocabulary(document.language),
+            STEP.interview(STEP.casting, recital, Journal(recital.recall, recital.record)),
+        )
     return recital.calls[0].missteps
 
 

@@ -7,19 +7,20 @@ from pathlib import Path
 from uuid import UUID
 
 from answers.matrix.making import make_matrix, require_pack
+from jobs.tenders import survey
 from ops.ingest import Ingestion
 from ops.matrix_files import MatrixFiles
-from ops.reprocess import stale_tenders
 from ops.waiting import poll_store
+from ray_cluster.recipes import model_steps, short_of
 from schemas.errors import UnavailableError
 from schemas.events import Sourced
 from schemas.ledger import Priority, RunProgress
+from schemas.reprocessing import Selection
 from schemas.settings import Settings
 from schemas.tenders import Change, Matrix
-from store import editions
+from store import editions, stale
 from store.database import Connection, connect
 from store.packs import files_under_way, retry_earlier_failures, take_turn
-from store.stale import queue_stale
 from store.tallies import run_progress
 from streams.sources.packs import store_pack
 
@@ -42,8 +43,7 @@ def read_pack(settings: Settings, files: MatrixFiles, paths: Sequence[Path], add
         send_pack(settings, ingestion, files, paths, add)
     with connect(settings.database_url) as connection:
         require_pack(connection, pack)
-        for stale in stale_tenders(settings, pack):
-            queue_stale(connection, stale, ingestion.id, Priority.LIVE)
+        _queue_outdated(connection, settings, pack, ingestion.id)
         retry_earlier_failures(connection, pack, ingestion.id)
     wait = partial(_wait, settings, pack, ingestion.id, files.tell, progress)
     wait()
@@ -60,6 +60,11 @@ def send_pack(settings: Settings, ingestion: Ingestion, files: MatrixFiles, path
     with connect(settings.database_url) as connection:
         take_turn(connection, files.pack)  # each manifest builds on the one before
         _send(settings, ingestion, store_pack(connection, files.pack, paths, add, files.is_own), files.tell)
+
+
+def _queue_outdated(connection: Connection, settings: Settings, pack: str, run: UUID) -> None:
+    for way in (stale.surveys(survey.recipe(settings.tenders)), *map(short_of, model_steps(settings))):
+        stale.queue_stale(connection, way, run, Priority.LIVE, Selection(pack=pack))
 
 
 def _send(settings: Settings, ingestion: Ingestion, events: list[Sourced], tell: Tell) -> None:

@@ -29,12 +29,16 @@ def wait_for_run(
     for state in poll_store(settings, lambda connection: run_progress(connection, run), tell):
         if not (left := state.outstanding + max(0, sent + unsent - state.taken)):
             break
-        progress(_time_left(sent - left, left, time.monotonic() - started))
+        progress(time_left(sent - left, left, time.monotonic() - started))
     if state.failed:
-        with connect(settings.database_url) as connection:
-            for failure in failures(connection, run):
-                tell(f"Failed {failure.id}: {failure.reason}")
+        tell_failures(settings, run, tell)
     return state
+
+
+def tell_failures(settings: Settings, run: UUID, tell: Callable[[str], None]) -> None:
+    with connect(settings.database_url) as connection:
+        for failure in failures(connection, run):
+            tell(f"Failed {failure.id}: {failure.reason}")
 
 
 def poll_store(
@@ -78,7 +82,7 @@ def _pause(waited: float, cost: float) -> float:
     return min(0.02 + waited / 50, max(0.2, 50 * cost), 5)
 
 
-def _time_left(done: int, left: int, seconds: float) -> str:
+def time_left(done: int, left: int, seconds: float) -> str:
     line = f"Processing: {max(done, 0):,} done, {left:,} to go"
     if done <= 0 or seconds < 5:
         return line

@@ -15,8 +15,10 @@ from ray_cluster.demand import LARGEST_BACKLOG, Bundles, demand
 from ray_cluster.dispatcher import ROLES
 from ray_cluster.nodes import Node, living_nodes
 from ray_cluster.reach import is_local_database, not_a_node, require_node
+from ray_cluster.recipes import model_steps
+from ray_cluster.reprocessing import Steward
 from schemas.errors import SetupError, UnavailableError
-from schemas.ledger import EXTRACT, PREPARE, SUMMARISE
+from schemas.ledger import EMBED, EXTRACT, PREPARE, SUMMARISE
 from schemas.settings import Settings
 from store import ledger
 from store.database import Connection
@@ -35,6 +37,7 @@ def serve(settings: Settings) -> None:
     """Ray turns SIGTERM into SystemExit, and the actors' leases are handed back on the way out."""
     _join(settings.ray_address)
     driver = Driver(settings)
+    Steward(settings.database_url, model_steps(settings)).start()
     try:
         with Pool(settings.database_url) as store:
             while True:
@@ -90,6 +93,7 @@ class Driver:
         due = time.monotonic() >= self._demand_until
         enough = LARGEST_BACKLOG if due else max(crews.BACKLOG, replicas.BACKLOG)
         self._backlogs = {step: ledger.backlog(connection, step, enough) for step in self._backlogs}
+        self._backlogs[PREPARE] += ledger.backlog(connection, EMBED, enough)
         if due:
             self._demand_until = time.monotonic() + DEMAND_SECONDS
             to_write = [(model.vllm, self._to_ask()[label]) for label, model in self._replicas.models.items()]

@@ -34,6 +34,5 @@ class Extracting:
 
         if not (paper := await self._clerk.insist(papers.paper_to_read, work)):
             raise SupersededError
-        type = await extractor.classify(paper.file, paper.clauses, interview(extractor.classifier)) or paper.type
-        findings = await extractor.read(paper.clauses, type, interview(extractor.reader))
+        findings = await extractor.run(paper.file, paper.type, paper.clauses, interview)
         await self._clerk.insist(papers.publish_findings, work, findings, self.casting.model.name, extractor.recipe)

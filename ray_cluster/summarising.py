@@ -48,8 +48,9 @@ class Summarising:
             raise SupersededError
         desk = self._news if document.kind == Kind.ARTICLE else self._parliament
         vocabulary = await self._vocabularies.of(document)
+        interview = desk.writer.interview(self.casting, clients[self.casting.label], desk.journals.of(work))
         try:
-            summary = await desk.writer.run(document, vocabulary, clients[self.casting.label], desk.journals.of(work))
+            summary = await desk.writer.run(document, vocabulary, interview)
         except NotAcceptedError:
             summary = None
         except BadInputError as error:

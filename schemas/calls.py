@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+CHARACTERS_PER_TOKEN = 3.3  # about, in Swedish
+
 
 class MisstepKind(StrEnum):
     TRUNCATED = "truncated"
@@ -36,8 +38,19 @@ class Reply:
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """One answered request. With no missteps it is accepted, and its text is kept under `key`."""
+    """One answered request. With no missteps it is accepted, and its text is kept under `key`.
+
+    `characters` is the length of the prompt, and `rewrite` says that an earlier reply to it was refused.
+    """
 
     key: bytes
     reply: Reply
     missteps: list[Misstep]
+    characters: int
+    rewrite: bool
+
+    @property
+    def tokens(self) -> int:
+        """As the server counted them, or else a guess."""
+        counted = (self.reply.prompt_tokens or 0) + (self.reply.completion_tokens or 0)
+        return counted or round((self.characters + len(self.reply.text)) / CHARACTERS_PER_TOKEN)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from typing import NamedTuple
 
 from schemas import ledger
 from schemas.kinds import Kind
@@ -17,13 +18,15 @@ class Step(StrEnum):
 
 @dataclass(frozen=True)
 class Selection:
-    """Which results are looked at. Whatever is left empty narrows nothing."""
+    """Which results are looked at. Whatever is left empty narrows nothing. With `force`, none is up to date."""
 
     kinds: tuple[Kind, ...] = ()
     steps: tuple[Step, ...] = ()
     since: date | None = None
     until: date | None = None
     pack: str | None = None
+    ids: tuple[str, ...] = ()
+    force: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,36 @@ class Terms:
 
 
 @dataclass(frozen=True)
+class ModelRecipe:
+    """What a model is asked about documents of some kinds."""
+
+    title: str
+    step: str
+    kinds: tuple[Kind, ...]
+    recipe: str
+
+    @property
+    def subject(self) -> str:
+        return f"{self.title}, recipe {self.recipe}"
+
+
+class PastCall(NamedTuple):
+    """What a price is reckoned from. `ended` is in seconds, on any clock."""
+
+    ended: float
+    seconds: float
+    characters: int
+    prompt_tokens: int | None
+    completion_tokens: int | None
+    rewrite: bool
+
+
+@dataclass(frozen=True)
 class ReprocessReport:
-    """`stale` and `left` count documents. `stopped` says why some are left, and `over_budget` that it was no fault."""
+    """`stale` counts documents, `refused` replies, and `left` the work that was taken back.
+
+    `stopped` says why it ended early, and `over_budget` that this was no fault.
+    """
 
     stale: int = 0
     failed: int = 0

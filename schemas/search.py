@@ -18,19 +18,11 @@ Label = Annotated[str, Field(max_length=600, pattern=r"\w")]
 AnyCaseKind = Annotated[Kind, BeforeValidator(lambda kind: str(kind).lower())]
 
 
-class Search(BaseModel):
-    """A document must pass every filter, and any one value of each."""
-
+class Period(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    q: str = Field(max_length=LONGEST_QUERY, description='Words, "a phrase", -excluded, this OR that.')
-    mode: Mode = Mode.HYBRID
-    limit: int = Field(10, ge=1, le=MOST_HITS)
-    kind: list[AnyCaseKind] = []
     since: date | None = Field(None, description="The first day, month (2023-02) or year.")
     until: date | None = Field(None, description="The last day, month or year, included.")
-    party: list[Label] = Field([], max_length=50)
-    speaker: list[Label] = Field([], max_length=50, description="A speaker or signer: a name, or whole words of one.")
 
     @field_validator("since", "until", mode="before")
     @classmethod
@@ -49,6 +41,17 @@ class Search(BaseModel):
         if until and (since := info.data.get("since")) and until < since:
             raise ValueError(f"{until} is before the first day, {since}")
         return until
+
+
+class Search(Period):
+    """A document must pass every filter, and any one value of each."""
+
+    q: str = Field(max_length=LONGEST_QUERY, description='Words, "a phrase", -excluded, this OR that.')
+    mode: Mode = Mode.HYBRID
+    limit: int = Field(10, ge=1, le=MOST_HITS)
+    kind: list[AnyCaseKind] = []
+    party: list[Label] = Field([], max_length=50)
+    speaker: list[Label] = Field([], max_length=50, description="A speaker or signer: a name, or whole words of one.")
 
 
 class Hit(BaseModel):

@@ -1,15 +1,21 @@
 """The record of calls to language models, their missteps, and the cache of accepted replies."""
 
 from collections.abc import Sequence
+from operator import itemgetter
+
+from more_itertools import map_reduce
 
 from schemas.calls import Call, Misstep
 from schemas.ledger import Work
 from schemas.models import Casting
+from schemas.reprocessing import PastCall
 from store.database import Connection, copy_rows, named_sql, storable
+from store.reprocessings import count_replies
 from store.tallies import Tallies
 
 queries = named_sql("model_calls")
 
+ENOUGH_CALLS = 10
 ABOUT = {"document_id": "text", "role": "text", "model": "text"}
 MISSTEPS = ABOUT | {"kind": "text", "detail": "text"}
 CALLS = ABOUT | {
@@ -19,6 +25,8 @@ CALLS = ABOUT | {
     "completion_tokens": "int4",
     "seconds": "float4",
     "outcome": "text",
+    "characters": "int4",
+    "rewrite": "bool",
     "key": "bytea",
     "reply": "text",
     "reasoning": "text",
@@ -39,10 +47,21 @@ def record_calls(connection: Connection, calls: list[tuple[Work, Call]], casting
         wanted = [(work, call) for work, call in calls if work.id in remaining]
         copy_rows(connection, "model_calls", CALLS, ((w.document_id, *asked, *_account(call)) for w, call in wanted))
         write_missteps(connection, [(work, misstep) for work, call in wanted for misstep in call.missteps], casting)
-        for work, _ in wanted:
-            tallies.add(work.run, llm_calls=1)
+        for run, own in sorted(map_reduce(wanted, lambda pair: pair[0].run, itemgetter(1)).items()):
+            refused = sum(bool(call.missteps) for call in own)
+            count_replies(connection, run, recipe, len(own), refused, sum(call.tokens for call in own))
+            tallies.add(run, llm_calls=len(own))
         tallies.write(connection)
     return [work.id in remaining for work, _ in calls]
+
+
+def past_calls(connection: Connection, casting: Casting, recipe: str) -> tuple[str, list[PastCall]]:
+    """The role's latest calls that are most like the recipe's, and what they share with it: recipe, model or role."""
+    rows = list(queries.past_calls(connection, role=casting.name, model=casting.model.name, recipe=recipe))
+    for column, shared in enumerate(("recipe", "model")):
+        if len(alike := [PastCall(*row[2:]) for row in rows if row[column]]) >= ENOUGH_CALLS:
+            return shared, alike
+    return "role", [PastCall(*row[2:]) for row in rows]
 
 
 def record_consultation(
@@ -77,4 +96,11 @@ def _account(call: Call) -> tuple[object, ...]:
 
 def _cost(call: Call) -> tuple[object, ...]:
     outcome = call.missteps[0].kind if call.missteps else "accepted"
-    return call.reply.prompt_tokens, call.reply.completion_tokens, call.reply.seconds, outcome
+    return (
+        call.reply.prompt_tokens,
+        call.reply.completion_tokens,
+        call.reply.seconds,
+        outcome,
+        call.characters,
+        call.rewrite,
+    )

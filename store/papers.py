@@ -78,6 +78,17 @@ def paper_to_read(connection: Connection, work: Work) -> StoredPaper | None:
         return row and StoredPaper(row[0], FileType(row[1]), _clauses(connection, work.document_id))
 
 
+def stored_paper(connection: Connection, document_id: str) -> StoredPaper | None:
+    with snapshot(connection):
+        row = queries.paper(connection, id=document_id)
+        return row and StoredPaper(row[0], FileType(row[1]), _clauses(connection, document_id))
+
+
+def stored_requirements(connection: Connection, id: str, by_model: bool) -> tuple[str, list[str]] | None:
+    """A method and what it found. Where no model has read the file, the built-in readers."""
+    return queries.requirements(connection, id=id, by_model=by_model)  # type: ignore[no-any-return]
+
+
 def _clauses(connection: Connection, document_id: str) -> list[Clause]:
     return [
         Clause(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from schemas.calls import Misstep, MisstepKind
+from schemas.kinds import Kind
 from schemas.ledger import Work
 from schemas.models import Casting
 from schemas.results import Document, Summary
@@ -20,12 +21,24 @@ FALLBACK = Misstep(MisstepKind.FALLBACK, "The rewrite failed its checks too, so 
 
 def documents_to_read(connection: Connection, work: list[Work]) -> list[Document | None]:
     """As much of each as a model is shown. None for work that has been superseded meanwhile."""
-    rows = queries.documents(connection, ids=[piece.id for piece in work])
-    found = {
-        id: Document(document_id, kind, title, text, language, None, None, {}, None, tuple(speakers), tuple(parties))
-        for id, document_id, kind, title, text, language, speakers, parties in rows
-    }
+    found = {id: _document(*row) for id, *row in queries.documents(connection, ids=[piece.id for piece in work])}
     return [found.get(piece.id) for piece in work]
+
+
+def stored_document(connection: Connection, document_id: str) -> Document | None:
+    row = queries.document(connection, id=document_id)
+    return row and _document(*row)
+
+
+def stored_summary(connection: Connection, id: str, by_model: bool) -> tuple[str, str, list[str], list[str]] | None:
+    """Its method, words, arguments and tags. Where no model has written one, the built-in."""
+    return queries.summary(connection, id=id, by_model=by_model)  # type: ignore[no-any-return]
+
+
+def _document(
+    id: str, kind: Kind, title: str, text: str, language: str, speakers: list[str], parties: list[str]
+) -> Document:
+    return Document(id, kind, title, text, language, None, None, {}, None, tuple(speakers), tuple(parties))
 
 
 def tags_in_use(connection: Connection) -> dict[tuple[bool, str], list[tuple[str, int]]]:

@@ -16,8 +16,8 @@ def castings_for(model, role=None):
 
 
 @contextmanager
-def dispatcher_for(database_url, model, role=None, prompts=None, **extraction):
-    castings = castings_for(model, role)
+def dispatcher_for(database_url, model, role=None, prompts=None, castings=None, **extraction):
+    castings = castings or castings_for(model, role)
     dispatcher = Dispatcher(database_url, uuid.uuid4(), castings, Prompts(prompts), Extraction(**extraction))
     thread = threading.Thread(target=dispatcher.run)
     thread.start()

@@ -72,7 +72,9 @@ class Interview:
             value, missteps = self._judge(question, kept)
             if not missteps:
                 return value
-        opening = self._opening(question)
+        return await self._consult(question, key, self._opening(question))
+
+    async def _consult(self, question: Question[Shape], key: bytes, opening: Messages) -> Shape | None:
         value, first = await self._attempt(question, key, opening)
         if not first.missteps:
             return value
@@ -81,7 +83,7 @@ class Interview:
         faults = self._prompts.fill("rewrite", faults="\n".join(f"- {misstep.detail}" for misstep in first.missteps))
         rewrite = _with_faults(opening, first, f"{faults}\n\n{self._form(question)}")
         try:
-            value, second = await self._attempt(question, key, rewrite)
+            value, second = await self._attempt(question, key, rewrite, rewrite=True)
         except TooLongError:
             if first.missteps[0].kind is MisstepKind.TRUNCATED:
                 raise  # the window, not the model, cut the first reply short
@@ -90,12 +92,14 @@ class Interview:
             raise TooLongError("the model's window leaves no room for the reply")
         return None if second.missteps else value
 
-    async def _attempt(self, question: Question[Shape], key: bytes, messages: Messages) -> tuple[Shape | None, Call]:
+    async def _attempt(
+        self, question: Question[Shape], key: bytes, messages: Messages, rewrite: bool = False
+    ) -> tuple[Shape | None, Call]:
         request = chat_request(self._casting, messages, question.form.schema)
         reply = await self._client.complete(request, self._patience, question.material if question.closing else None)
         self._patience = PATIENCE_SECONDS
         value, missteps = (None, [fault]) if (fault := _unfinished(reply)) else self._judge(question, reply.text)
-        call = Call(key, reply, missteps[:MOST_MISSTEPS])
+        call = Call(key, reply, missteps[:MOST_MISSTEPS], length_of(messages), rewrite)
         await self._journal.record(call)
         return value, call
 
@@ -117,6 +121,10 @@ class Interview:
         if self._casting.role.format == "yaml":
             return self._prompts.fill("yaml", example=yaml.safe_dump(question.form.example, sort_keys=False))
         return self._prompts.fill("json", example=json.dumps(question.form.example))
+
+
+def length_of(messages: Messages) -> int:
+    return sum(len(message["content"]) for message in messages)
 
 
 def _unfinished(reply: Reply) -> Misstep | None:

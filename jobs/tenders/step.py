@@ -1,6 +1,6 @@
 """The step in which a model reads a tender file: it is classified, and then its windows go to the replicas."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from pydantic import BaseModel
@@ -38,18 +38,25 @@ class ExtractRequirements:
     name = EXTRACT
 
     def __init__(self, reader: Casting, classifier: Casting, settings: Extraction, prompts: Prompts) -> None:
-        self.reader, self.classifier, self.settings, self._prompts = reader, classifier, settings, prompts
+        self.casting, self.classifier, self.settings, self.prompts = reader, classifier, settings, prompts
         self._directives, self._categories = choices.directives(settings), choices.categories(settings)
-        asked = [self._cache_key(reader), self._cache_key(classifier), [prompts.texts[name] for name in PROMPTS]]
+        asked = [self.cache_key(reader), self.cache_key(classifier), [prompts.texts[name] for name in PROMPTS]]
         self.recipe = fingerprint(asked, self._directives, self._categories, settings.seed)
 
     def interview(self, casting: Casting, client: ModelClient, journal: Journal) -> Interview:
-        return Interview(client, casting, self._prompts, self._cache_key(casting), journal)
+        return Interview(client, casting, self.prompts, self.cache_key(casting), journal)
+
+    async def run(
+        self, file: str, type: FileType, clauses: Sequence[Clause], interview: Callable[[Casting], Interview]
+    ) -> Findings:
+        """`type` is the built-in guess."""
+        type = await self.classify(file, clauses, interview(self.classifier)) or type
+        return await self.read(clauses, type, interview(self.casting))
 
     async def classify(self, file: str, clauses: Sequence[Clause], interview: Interview) -> FileType | None:
         """The type only guides, so a file is read without the model's word on it."""
         opening = "\n".join(clause.text for clause in clauses[:OPENING_CLAUSES])[:OPENING_CHARACTERS]
-        instructions = self._prompts.fill("classify", types=", ".join(TYPES))
+        instructions = self.prompts.fill("classify", types=", ".join(TYPES))
         with suppress(BadInputError):
             if reply := await interview.ask(Question(instructions, f"{file}\n\n{opening}", CLASSIFIED, lambda _: [])):
                 return reply.type
@@ -57,17 +64,17 @@ class ExtractRequirements:
 
     def replicas(self, interview: Interview) -> list[Replica]:
         return [
-            Replica(name, directive, in_own_order(self._categories, self.settings.seed, name), self._prompts, interview)
+            Replica(name, directive, in_own_order(self._categories, self.settings.seed, name), self.prompts, interview)
             for name, directive in self._directives.items()
         ]
 
     async def read(self, clauses: Sequence[Clause], type: FileType, interview: Interview) -> Findings:
         windows, replicas = (
-            split_into_windows(clauses, type, self.reader.role.part_characters),
+            split_into_windows(clauses, type, self.casting.role.part_characters),
             self.replicas(interview),
         )
         return Findings(type, len(replicas), await read_windows(windows, replicas, self.settings.windows_at_once))
 
-    def _cache_key(self, casting: Casting) -> str:
+    def cache_key(self, casting: Casting) -> str:
         """The rest of the recipe is in each question's own words, so a changed directive costs only its replica."""
         return fingerprint(self.name, VERSION, casting.model.name, casting.role.model_dump(exclude={"model"}))

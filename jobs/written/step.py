@@ -52,8 +52,13 @@ class WriteSummary:
         role = casting.role.model_dump(exclude={"model"})
         self.recipe = fingerprint(self.name, VERSION, casting.model.name, role, used, READING.schema, numbers.RECIPE)
 
-    async def run(self, document: Document, vocabulary: Vocabulary, client: ModelClient, journal: Journal) -> Summary:
-        interview = Interview(client, self.casting, self.prompts, self.recipe, journal)
+    def interview(self, casting: Casting, client: ModelClient, journal: Journal) -> Interview:
+        return Interview(client, casting, self.prompts, self.cache_key(casting), journal)
+
+    def cache_key(self, _: Casting) -> str:
+        return self.recipe
+
+    async def run(self, document: Document, vocabulary: Vocabulary, interview: Interview) -> Summary:
         writing = Writing(document, vocabulary, self.prompts, interview, self.genre)
         characters = self.casting.role.part_characters
         groups = await _together(map(writing.read, split_into_parts(document.text, characters)))

@@ -6,3 +6,9 @@ SELECT FROM documents WHERE id = ANY(:ids::text[]) ORDER BY id FOR KEY SHARE;
 
 -- name: remaining_work(ids)
 SELECT id FROM work WHERE id = ANY(:ids::bigint[]);
+
+-- name: past_calls(role, model, recipe)
+SELECT recipe = :recipe, model = :model, extract(epoch FROM called_at)::float8, seconds, characters, prompt_tokens,
+       completion_tokens, rewrite
+FROM (SELECT * FROM model_calls ORDER BY id DESC LIMIT 20000) AS latest
+WHERE role = :role AND characters IS NOT NULL;

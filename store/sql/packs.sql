@@ -2,7 +2,8 @@
 SELECT DISTINCT pack FROM documents WHERE pack IS NOT NULL AND content IS NOT NULL ORDER BY pack;
 
 -- name: under_way(pack)$
-SELECT count(*) FROM documents JOIN work ON document_id = documents.id WHERE pack = :pack AND state <> 'failed';
+SELECT count(*) FROM documents JOIN work ON document_id = documents.id
+WHERE pack = :pack AND state <> 'failed' AND priority < 2;
 
 -- name: retry(pack, run)!
 UPDATE work
@@ -38,7 +39,11 @@ FROM clauses c JOIN pack_papers USING (document_id) WHERE pack = :pack GROUP BY 
 -- name: unread(pack)
 WITH members AS (
     SELECT d.id, d.file, w.step, w.state, w.reason, p.sha256, p.document_id IS NOT NULL AS shown
-    FROM documents d LEFT JOIN work w ON w.document_id = d.id LEFT JOIN papers p ON p.document_id = d.id
+    FROM documents d LEFT JOIN papers p ON p.document_id = d.id LEFT JOIN LATERAL (
+        -- While a file waits to be reprocessed, the results that it has stand.
+        SELECT * FROM work WHERE document_id = d.id AND step <> 'embed' AND (priority < 2 OR state = 'failed')
+        ORDER BY step DESC LIMIT 1
+    ) w ON true
     WHERE d.pack = :pack AND d.file IS NOT NULL AND d.content IS NOT NULL
 ), missed AS (
     SELECT document_id, file, page, count(DISTINCT position) AS clauses, string_agg(DISTINCT replica, ', ') AS replicas

@@ -2,6 +2,13 @@
 SELECT id, document_id, kind, title, text, language, speakers, parties
 FROM work JOIN texts USING (document_id, revision) WHERE id = ANY(:ids::bigint[]);
 
+-- name: document(id)^
+SELECT document_id, kind, title, text, language, speakers, parties FROM texts WHERE document_id = :id;
+
+-- name: summary(id, by_model)^
+SELECT method, summary, ARRAY(SELECT coalesce(a ->> 'statement', a ->> 'text') FROM jsonb_array_elements(arguments) AS a), tags
+FROM summaries WHERE document_id = :id AND (:by_model OR method = 'builtin') ORDER BY method = 'builtin' LIMIT 1;
+
 -- name: tags_in_use(most)
 SELECT kind = 'article', language, tag, count(*)
 FROM api.summaries JOIN texts USING (document_id), unnest(tags) AS tag

@@ -142,8 +142,8 @@ def test_another_producers_manifest_says_what_is_missing_and_what_is_removed(dat
 
 def test_other_categories_make_a_file_stale_and_reading_it_again_keeps_its_ids(read, database, publish):
     first, own = read({"a.txt": INSURED}), Extraction(categories={"risk": "insurance", "other": "the rest"})
-    assert stale.count_stale(database, stale.surveys(survey.recipe(Extraction()), None)) == 0
-    assert stale.queue_stale(database, stale.surveys(survey.recipe(own), "2027/14"), NO_RUN) == 1
+    assert not stale.find_stale(database, stale.surveys(survey.recipe(Extraction())))
+    assert stale.queue_stale(database, stale.surveys(survey.recipe(own)), NO_RUN) == 1
     publish(tenders=own)
     (again,) = make_matrix(database, "2027/14").requirements
     assert (again.id, again.category) == (ids(first)[INSURED], "risk")

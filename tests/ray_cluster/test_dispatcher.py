@@ -21,7 +21,7 @@ from store import ledger, stale
 from store.erasure import erase
 from store.failures import failures
 from store.heartbeats import heartbeats
-from store.stale import cancel_model_work, count_stale, queue_stale
+from store.stale import cancel_model_work, find_stale, queue_stale
 from store.tallies import counts
 from tests.dispatching import dispatcher_for
 from tests.events import deletion, speech
@@ -63,6 +63,10 @@ def summarise(publish, dispatching):
     return summarise
 
 
+def count_stale(database, way):
+    return len(find_stale(database, way))
+
+
 def column(database, query):
     return [value for (value,) in database.execute(query)]
 
@@ -86,9 +90,9 @@ def test_article_is_summarised_under_a_prompt_recipe_and_tags_of_its_own(databas
     prompts = {material(request).split()[1]: request["messages"][0]["content"] for request in server.requests}
     assert ("news articles" in prompts["article"], "news articles" in prompts["speech"]) == (True, False)
     step = step_for(server)
-    assert count_stale(database, stale.summaries(step.recipe)) == 1
+    assert count_stale(database, stale.summaries(step.recipe, ["speech", "article"])) == 1
     assert not count_stale(
-        database, stale.summaries(step.recipe, WriteSummary(step.casting, step.prompts, NEWS).recipe)
+        database, stale.summaries(WriteSummary(step.casting, step.prompts, NEWS).recipe, ["article"])
     )
 
 

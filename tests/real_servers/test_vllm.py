@@ -98,7 +98,9 @@ async def write(url, text, role):
     async with new_session() as session:
         client = ModelClient(session, model)
         client.fleet.replace({url: 1})
-        await step.run(document, Vocabulary("sv", [("trafik", 9)]), client, Journal(forget, forget))
+        await step.run(
+            document, Vocabulary("sv", [("trafik", 9)]), step.interview(step.casting, client, Journal(forget, forget))
+        )
 
 
 def paragraphs(count):

@@ -111,7 +111,7 @@ def test_stored_articles_get_their_stories_with_nothing_embedded_again(database,
     publish()
     assert groups(database) == [["recall_cheese/sv"], ["wreck/en", "wreck/sv"]]
     assert placed(database)["recall_cheese/sv"] == before["recall_cheese/sv"]
-    assert (embedded, stale.count_stale(database, unplaced)) == ([], 0)
+    assert (embedded, stale.find_stale(database, unplaced)) == ([], [])
 
 
 def test_a_merge_passes_over_an_article_that_another_transaction_is_removing(database, database_url):
