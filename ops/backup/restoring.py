@@ -25,6 +25,7 @@ from store import backups, receiving
 from store.custody import turn_to_move
 from store.database import Connection, connect
 from store.schema import migrate
+from streams.groups import group_is_in_use
 
 NEXT = "Then run `kvarn up` and `kvarn check`."
 
@@ -57,7 +58,13 @@ def restore(settings: Settings, path: Path, start: bool, progress: Progress) -> 
         progress(f"Loading {manifest.rows:,} rows and building the indexes")
         tools.restore(path, url, {} if settings.database_url else postgres.bulk_settings(JOBS))
         _open(connection, url, manifest, progress)
-    _start_and_check(settings.replacing(adopted), restored, start, progress)
+    settings = settings.replacing(adopted)
+    if reason := _why_not_start(settings, manifest):
+        restored.notes.append(f"The stack was not started. {reason} {NEXT}")
+    elif start:
+        restored.check = _start_and_check(settings, progress)
+    else:
+        restored.notes.append("Run `kvarn up` and `kvarn check` when you are ready.")
     return restored
 
 
@@ -97,21 +104,27 @@ def _open(connection: Connection, url: str, manifest: Manifest, progress: Progre
     backups.end_restore(connection)
 
 
-def _start_and_check(settings: Settings, restored: Restored, start: bool, progress: Progress) -> None:
+def _why_not_start(settings: Settings, manifest: Manifest) -> str | None:
     """A stack with other recipes would drop waiting model work, or redo the archive in its first night."""
-    if names := belongings.other_recipes(restored.manifest, settings):
-        restored.notes.append(
-            f"The stack was not started, since the backup's results were made with other settings: {', '.join(names)}. "
-            f"Take them from {settings.home / belongings.RESTORED}, or keep yours to have the results redone. {NEXT}"
+    if names := belongings.other_recipes(manifest, settings):
+        return (
+            f"The backup's results were made with other settings: {', '.join(names)}. Take them from "
+            f"{settings.home / belongings.RESTORED}, or keep yours to have the results redone."
         )
-    elif not start:
-        restored.notes.append(f"The stack was not started. {NEXT}")
-    else:
-        from ops.quality.run import check
+    if settings.kafka_bootstrap and group_is_in_use(settings):
+        return (
+            f"Another Kvarn reads Kafka as the group {settings.consumer_group}, and each store would get only a part "
+            "of the events. Stop it, or set another consumer_group."
+        )
+    return None
 
-        try:
-            resolved = lifecycle.up(settings)
-        except KvarnError as error:
-            raise type(error)(f"The store is restored, but the stack did not start. {error} {NEXT}") from error
-        progress("Checking the store")
-        restored.check = check(resolved)
+
+def _start_and_check(settings: Settings, progress: Progress) -> CheckReport:
+    from ops.quality.run import check
+
+    try:
+        resolved = lifecycle.up(settings)
+    except KvarnError as error:
+        raise type(error)(f"The store is restored, but the stack did not start. {error} {NEXT}") from error
+    progress("Checking the store")
+    return check(resolved)

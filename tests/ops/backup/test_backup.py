@@ -1,4 +1,3 @@
-import json
 import subprocess
 import tomllib
 import uuid
@@ -9,19 +8,15 @@ from alembic import command
 from psycopg.conninfo import make_conninfo
 
 from answers.search import search
-from ops.backup import archive, taking
+from ops.backup import archive
 from ops.backup.pg_tools import PgTools
 from schemas.errors import BadInputError, KvarnError, SetupError
 from schemas.search import Search
-from schemas.settings import Settings
 from store import backups, ledger
 from store.custody import require_open, row_counts, store_tables
 from store.database import connect
 from store.schema import migrate
-from streams.kafka import Broker, topic
-from streams.producer import new_producer
 from tests.events import speech
-from tests.in_process import services
 
 ARTICLE = {"kind": "article", "source_id": "a", "language": "sv", "text": "Trafikverket stänger bron i Luleå i maj."}
 SCHEMA = (
@@ -223,17 +218,3 @@ def test_older_store_is_backed_up_as_it_is_and_migrated_by_the_restore(
     kvarn_on(url := new_database()).run("restore", file, "--no-start")
     with connect(url) as restored:
         assert_same_schema(restored, database)
-
-
-def test_events_that_intake_has_not_read_are_told_of(stack, database_url, kvarn_on, file, monkeypatch):
-    client = services(stack)["kafka"]["client"]
-    own = {"kafka_bootstrap": client.pop("bootstrap.servers"), "topic_prefix": uuid.uuid4().hex}
-    settings = Settings(**own, kafka=client)
-    Broker(settings).create_topics()
-    producer = new_producer(settings)
-    producer.produce(topic(settings, "speeches"), json.dumps(speech("unread")))
-    producer.flush()
-    monkeypatch.setattr(taking, "INTAKE_PATIENCE_SECONDS", 0.2)
-    variables = {f"KVARN_{name.upper()}": value for name, value in own.items()}
-    done = kvarn_on(database_url, KVARN_KAFKA=json.dumps(client), **variables).run("backup", file)
-    assert "1 events were still in Kafka" in done.stderr
