@@ -27,6 +27,7 @@ KAFKA_SECONDS, URL_SECONDS = 10, 30
 LEAST_ROOM = 500
 LOOKS: dict[str, Any] = {"app_id": "Kvarn", "app_desc": "", "app_url": "", "image_url_mask": "", "image_url_logo": ""}
 SCHEME = re.compile(r"([a-z0-9]{1,20})://", re.IGNORECASE)
+SECOND_URL = re.compile(r"[\s,;][a-z0-9]{1,20}://", re.IGNORECASE)
 HTTP_STATUS = re.compile(r"\berror=([1-5]\d\d)\b")
 
 
@@ -65,10 +66,13 @@ class Url:
         """It keeps nothing on disk, and its messages load no pictures from elsewhere."""
         from apprise import Apprise, AppriseAsset
 
+        if SECOND_URL.search(self.url):  # the first would be sent the second's secret
+            raise SetupError(f"{self.receiver.name} holds several URLs. Give each its own quotes in the list.")
         for talker in ("apprise", "urllib3"):
             logging.getLogger(talker).propagate = False
         asset = AppriseAsset(storage_mode="memory", pgp_autogen=False, pem_autogen=False, service_timeout=0, **LOOKS)
-        if (service := Apprise.instantiate(self.url, asset)) is None or not len(service):
+        service = Apprise.instantiate(self.url, asset)
+        if service is None or not len(service) or (service.port or 0) > 65535:
             raise SetupError(
                 f"{self.receiver.name} is not a URL that Apprise can use. Write it as Apprise's manual says for that "
                 "service, such as mailtos://USER:PASSWORD@HOST?to=ADDRESS, and a password's @, / and # as %40, %2F "

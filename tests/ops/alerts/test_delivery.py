@@ -186,7 +186,18 @@ def test_text_calls_nobody_in_slack(hook, site, option, monkeypatch):
     assert [word for word in ("<!channel", "<b>", "@everyone", "github") if word in sent] == []
 
 
-@pytest.mark.parametrize("url", ["hemlig", "", "nosuch://hemlig", "slack://hemlig", "mailto://a:hemlig@", "json://"])
+@pytest.mark.parametrize(
+    "url",
+    [
+        "hemlig",
+        "",
+        "nosuch://hemlig",
+        "slack://hemlig",
+        "mailto://a:hemlig@",
+        "json://localhost:99999",
+        "json://localhost/a, json://localhost/hemlig",
+    ],
+)
 def test_wrong_url_is_refused_by_its_place_and_not_shown(url, hook, log):
     with pytest.raises(SetupError, match=r"alert_urls no\. 2") as refusal:
         check_urls(Settings(alert_urls=[hook.url, url]))
@@ -194,16 +205,21 @@ def test_wrong_url_is_refused_by_its_place_and_not_shown(url, hook, log):
     assert hook.letters == []
 
 
-def test_trial_says_what_happened_to_each_receiver_and_writes_no_file(tmp_path, site, hook, other_hook, monkeypatch):
-    monkeypatch.setattr(receivers, "URL_SECONDS", 1)
+def test_trial_says_what_happened_to_each_receiver_and_writes_no_file(tmp_path, hook, other_hook):
     other_hook.status = 403
-    hanging, closed = site.serve("/hemlig", hang).replace("http", "json"), f"json://127.0.0.1:{free_port()}/hemlig"
-    urls = json.dumps([hook.url, other_hook.url, hanging, closed, "hemlig"])
+    urls = json.dumps([hook.url, other_hook.url, f"json://127.0.0.1:{free_port()}/hemlig", "hemlig"])
     kvarn = InProcess(tmp_path / "home", {"KVARN_ALERT_URLS": urls, "HOME": str(tmp_path)})
     attempts = kvarn.json("alerts", "test", expect=1)
-    causes = ["took", "403", "within", "cannot be reached", "not a URL"]
+    causes = ["took", "403", "cannot be reached", "not a URL"]
     assert all(cause in attempt["message"] for cause, attempt in zip(causes, attempts, strict=True)), attempts
     assert ("hemlig" in str(attempts), list(tmp_path.iterdir())) == (False, [])
+
+
+def test_hanging_receiver_is_given_up_on(site, monkeypatch):
+    monkeypatch.setattr(receivers, "URL_SECONDS", 0.1)
+    [channel] = channels(Settings(alert_urls=[site.serve("/hang", hang).replace("http", "json")]))
+    with pytest.raises(UnavailableError, match="within"):
+        channel.send([about("a")])
 
 
 def test_kafka_that_is_away_is_a_failure(monkeypatch):

@@ -73,8 +73,8 @@ def test_postgres_away_is_told_directly_once_and_recorded_later(
         assert hook.lines == ["Alert, service: postgres"]
         server.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
     with connect(settings.database_url) as connection:
-        eventually(lambda: list_alerts(connection, resolved_too=True), 10)
+        eventually(lambda: list_alerts(connection, resolved_too=True))
         other_hook.status = 200
-        eventually(lambda: not undelivered(connection), 10)
+        eventually(lambda: not undelivered(connection))
         assert len(list_alerts(connection, resolved_too=True)) == 1
     assert hook.lines == other_hook.lines == ["Alert, service: postgres", "Resolved, service: postgres"]
