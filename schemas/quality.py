@@ -1,9 +1,9 @@
 """What `kvarn check` has found."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
-from pydantic import BaseModel, computed_field
+from pydantic import BaseModel, Field, computed_field
 
 
 class CheckResult(BaseModel, frozen=True):
@@ -13,13 +13,13 @@ class CheckResult(BaseModel, frozen=True):
     suite: str
     expectation: str
     message: str | None = None
+    checked_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
 
 
 class CheckReport(BaseModel, frozen=True):
     """`page` is the report as an HTML file, if it could be written."""
 
     results: list[CheckResult]
-    checked_at: datetime
     seconds: float
     page: Path | None = None
 

@@ -8,6 +8,8 @@ change settings or run further SQL are refused by name.
 import json
 import re
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import psycopg
@@ -53,6 +55,14 @@ def run_sql(reader_url: str, query: str, max_rows: int, seconds: float, max_byte
     except (RecursionError, ValueError):
         raise BadInputError("A value is nested too deeply or has too many digits. Select it as text.") from None
     return Rows(_distinct(columns), rows, left_out=None in encoded)
+
+
+@contextmanager
+def reading(reader_url: str, seconds: float) -> Iterator[Connection]:
+    """For a library that writes its own statements around a query that `run_sql` has taken. Each has the time limit."""
+    with outages(), psycopg.connect(reader_url, **CONNECTION_OPTIONS) as connection:
+        queries.settle_session(connection, milliseconds=str(round(1000 * seconds)))
+        yield connection
 
 
 def _check_words(query: str) -> None:

@@ -1,24 +1,17 @@
 """The Great Expectations checkpoint that judges the evidence. Importing this module takes seconds."""
 
 import math
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from threading import Lock
 from typing import Any
 
-os.environ["GX_ANALYTICS_ENABLED"] = "false"
-
-import great_expectations as gx
 import pandas
-from great_expectations import expectations
-from great_expectations.data_context.types import base
 
+from ops.expectations import gx, new_context
 from ops.migration.verification import Evidence
 
 SHARE_OF_EXPECTED = 0.9
 NEEDED = {"tables", "counts", "hashes", "digests", "estimate", "total"}
-ONE_CONTEXT = Lock()  # Great Expectations keeps the current context in a global
 
 
 @dataclass(frozen=True)
@@ -33,8 +26,8 @@ def judge(evidence: list[Evidence], expect_rows: int | None) -> Verdict:
     """Passes only if every needed expectation is there and was met: an empty suite succeeds by itself."""
     figures = [_figures(found, expect_rows) for found in evidence]
     try:
-        with ONE_CONTEXT:
-            outcome = _run(_suite(len(evidence), expect_rows), pandas.DataFrame(figures))
+        with new_context() as context:
+            outcome = _run(context, _suite(len(evidence), expect_rows), pandas.DataFrame(figures))
     except gx.exceptions.GreatExpectationsError as error:
         return Verdict({"success": False, "evidence": figures}, [f"The checkpoint did not run: {error}"])
     results = {
@@ -65,28 +58,22 @@ def _figures(evidence: Evidence, expect_rows: int | None) -> dict[str, object]:
 
 def _suite(tables: int, expect_rows: int | None) -> list[Any]:
     def equal(check: str, first: str, second: str) -> Any:
-        return expectations.ExpectColumnPairValuesToBeEqual(column_A=first, column_B=second, meta={"check": check})
+        return gx.expectations.ExpectColumnPairValuesToBeEqual(column_A=first, column_B=second, meta={"check": check})
 
     least = 1 if expect_rows is None else math.ceil(expect_rows * SHARE_OF_EXPECTED)
     return [
-        expectations.ExpectTableRowCountToEqual(value=tables, meta={"check": "tables"}),
+        gx.expectations.ExpectTableRowCountToEqual(value=tables, meta={"check": "tables"}),
         equal("counts", "source_rows", "destination_rows"),
         equal("hashes", "source_rows", "matching_rows"),
         equal("digests", "source_digest", "destination_digest"),
-        expectations.ExpectColumnPairValuesAToBeGreaterThanB(
+        gx.expectations.ExpectColumnPairValuesAToBeGreaterThanB(
             column_A="rows_of_move", column_B="least_plausible", or_equal=True, meta={"check": "estimate"}
         ),
-        expectations.ExpectColumnSumToBeBetween(column="rows_of_move", min_value=least, meta={"check": "total"}),
+        gx.expectations.ExpectColumnSumToBeBetween(column="rows_of_move", min_value=least, meta={"check": "total"}),
     ]
 
 
-def _run(suite: list[Any], figures: pandas.DataFrame) -> Any:
-    config = base.DataContextConfig(
-        store_backend_defaults=base.InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
-        progress_bars=base.ProgressBarsConfig(globally=False),
-        analytics_enabled=False,
-    )
-    context = gx.get_context(project_config=config, mode="ephemeral")
+def _run(context: Any, suite: list[Any], figures: pandas.DataFrame) -> Any:
     asset = context.data_sources.add_pandas("migration").add_dataframe_asset("tables")
     validation = gx.ValidationDefinition(
         name="migration",

@@ -1,0 +1,103 @@
+"""The user's own suites, one to a file. They see the api views as the read-only role does."""
+
+import json
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self
+
+import yaml
+from pydantic import BaseModel, Field, ValidationError, model_validator
+
+from ops.quality.validation import Expected, Outcome, validate
+from schemas.errors import BadInputError, SetupError
+from schemas.events import describe
+from schemas.quality import CheckResult
+from schemas.settings import Settings
+from store.reader import reader_url
+from store.user_sql import reading, run_sql
+
+SECONDS = 30
+MOST_UNEXPECTED_ROWS = 1000
+KEYS = ("document_id", "id")
+FORMATS: dict[str, Callable[[str], object]] = {
+    ".toml": tomllib.loads,
+    ".json": json.loads,
+    ".yaml": yaml.safe_load,
+    ".yml": yaml.safe_load,
+}
+
+
+class OwnSuite(BaseModel):
+    """Other keys are passed over, so that a suite that Great Expectations has saved needs only its view."""
+
+    view: str | None = Field(None, pattern=r"^(api\.)?\w+$")
+    query: str | None = None
+    expectations: list[Expected] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _has_rows_to_judge(self) -> Self:
+        if bool(self.view) == bool(self.query):
+            raise ValueError('give either a view, such as "api.documents", or a query')
+        return self
+
+    @property
+    def rows(self) -> str:
+        return _all_of(self.query) if self.query else f"SELECT * FROM {self.view}"
+
+
+def own_files(settings: Settings) -> list[Path]:
+    folder = settings.expectations or settings.home / "expectations"
+    try:
+        files = sorted(folder.iterdir()) if settings.expectations or folder.exists() else []
+    except OSError as error:
+        raise SetupError(f"The folder {folder} cannot be read: {error.strerror}. Correct `expectations`.") from error
+    return [path for path in files if path.suffix.lower() in FORMATS and not path.name.startswith(".")]
+
+
+def run_own(settings: Settings, name: str, path: Path) -> list[CheckResult]:
+    try:
+        suite, url = _read(path), reader_url(settings)
+        columns = run_sql(url, f"{suite.rows} LIMIT 0", 1, SECONDS).columns
+        with reading(url, SECONDS) as connection:
+            key = next((key for key in KEYS if key in columns), None)
+            outcomes = validate(connection, suite.rows, list(map(_bounded, suite.expectations)), key)
+    except BadInputError as error:
+        raise BadInputError(f"{str(error).rstrip('.')}. Correct {path}, or remove it.") from error
+    return [
+        CheckResult(check_name=f"{name}#{n}", suite=name, expectation=_in_words(one), message=_fault(one, found, path))
+        for n, (one, found) in enumerate(zip(suite.expectations, outcomes, strict=True), 1)
+    ]
+
+
+def _read(path: Path) -> OwnSuite:
+    try:
+        return OwnSuite.model_validate(FORMATS[path.suffix.lower()](path.read_text("utf-8-sig")) or {})
+    except ValidationError as error:
+        raise BadInputError(describe(error)) from None
+    except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:
+        raise BadInputError(" ".join(str(error).split())) from None
+
+
+def _all_of(query: str) -> str:
+    return f"SELECT * FROM (\n{query.strip().rstrip(';')}\n) AS own"
+
+
+def _bounded(expected: Expected) -> Expected:
+    """Great Expectations would fetch every row that such a query finds."""
+    if not isinstance(query := expected.kwargs.get("unexpected_rows_query"), str):
+        return expected
+    bounded = {"unexpected_rows_query": f"{_all_of(query)} LIMIT {MOST_UNEXPECTED_ROWS}"}
+    return expected.model_copy(update={"kwargs": expected.kwargs | bounded})
+
+
+def _in_words(expected: Expected) -> str:
+    arguments = ", ".join(f"{name}={value!r}" for name, value in expected.kwargs.items())
+    return expected.description or f"{expected.type}({arguments})"
+
+
+def _fault(expected: Expected, outcome: Outcome, path: Path) -> str | None:
+    if outcome.error:
+        return f"It could not run: {outcome.error.rstrip('.')}. Correct {path}."
+    remedy = f"Correct the data, or the expectation in {path}."
+    return None if outcome.success else f"Not met: {_in_words(expected).rstrip('.')}: {outcome.where()}. {remedy}"
