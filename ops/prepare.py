@@ -3,7 +3,8 @@
 from jobs.llm.inspection import inspect_servers
 from jobs.llm.prompt_files import Prompts
 from jobs.stories import sketching
-from ops.alerts import send_kept_alerts
+from ops.alerts.kept import send_kept_alerts
+from ops.alerts.receivers import check_urls
 from ops.cli.output import say
 from ops.embedding_model import adopt_embedding
 from schemas.ledger import NO_RUN, Priority
@@ -20,15 +21,16 @@ from streams.kafka import Broker
 
 def prepare(settings: Settings) -> None:
     Prompts(settings.prompts)
+    check_urls(settings)
     models = settings.models_in_use()
     for label, model in models.items():
         for problem in inspect_servers(model, label):
             say(f"{problem}. Summaries and tenders' replicas wait for it, and everything else works.")
     Broker(settings).create_topics()
-    send_kept_alerts(settings)
     with connect(settings.database_url) as connection:
         require_open(connection)
     migrate(settings.database_url)
+    send_kept_alerts(settings)
     with connect(settings.database_url) as connection:
         before, embedding = active_embedding(connection), adopt_embedding(connection, settings, say)
         provide_reader(connection, settings)

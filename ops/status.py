@@ -14,6 +14,7 @@ from store.alerts import count_open
 from store.database import Connection, connect, snapshot
 from store.deliveries import undelivered
 from store.positions import positions
+from store.reprocessings import open_runs
 from store.tallies import counts
 from streams.kafka import Broker
 
@@ -51,8 +52,11 @@ def wait_until_idle(
     broker = Broker(settings, STATUS_PATIENCE_SECONDS)
     deadline = time.monotonic() + (math.inf if timeout is None else timeout)
 
-    for state in poll_store(settings, lambda connection: _with_backlog(connection, broker), tell, deadline):
-        if not (left := state.waiting + state.running):
+    def look(connection: Connection) -> tuple[int, Counts]:
+        return len(open_runs(connection)), _with_backlog(connection, broker)  # a run may be building an index
+
+    for reprocessings, state in poll_store(settings, look, tell, deadline):
+        if not (left := state.waiting + state.running or reprocessings):
             return
         if time.monotonic() > deadline:
             raise UnavailableError(f"{left:,} events are still outstanding after {timeout:g} s. See `kvarn status`.")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from schemas.packs import document_id_in, pack_with_id
+from store.alerts import erase_mentions
 from store.arrivals import hold_intake
 from store.database import Connection, named_sql, storable
 from store.deletions import record_deletions
@@ -32,6 +33,7 @@ def erase(connection: Connection, ids: Sequence[str]) -> set[str]:
         for table, rows in list(queries.rows_to_drop(connection, ids=ids, packs=list(packs.values()))):
             record_deletions(connection, table, rows)
         queries.drop_mentions(connection, ids=ids)
+        erase_mentions(connection, ids)
         queries.drop_own_rows(connection, packs=list(packs.values()))
         queries.drop_documents(connection, ids=ids)
         queries.remember(connection, ids=ids)

@@ -12,7 +12,7 @@ from store.heartbeats import heartbeats
 from store.schema import check_server
 from store.vectors import mirror_sets
 
-FILLED_BY_A_START = {"embedding_recipes", "positions", "riksdag_following"}
+FILLED_BY_A_START = {"alert_receivers", "embedding_recipes", "positions", "riksdag_following"}
 
 
 def check_vacant(connection: Connection) -> None:

@@ -192,10 +192,11 @@ def _listed(failures: list["Failure"]) -> str:
 
 def _report_status(settings: "Settings", as_json: bool) -> None:
     from ops.stack.lifecycle import services
-    from ops.status import current_status
+    from ops.status import alert_status, current_status
 
     counts, problems = current_status(settings)
-    state = asdict(counts) | {"problems": problems, "services": services(settings)}
+    alerts = alert_status(settings)
+    state = asdict(counts) | {"problems": problems, "alerts": alerts, "services": services(settings)}
     report(state, as_json, lambda: _status_in_words(state))
 
 
@@ -205,6 +206,7 @@ def _status_in_words(state: dict[str, Any]) -> str:
         address = (service["address"] or "").rpartition("@")[2]  # the password is for --json alone
         lines.append(f"{name:10}{service['state']:10}{service['pid'] or '':<9}{address}".rstrip())
     lines += [f"\nProblem: {problem}" for problem in state["problems"]]
+    lines += [f"\n{line}" for line in state["alerts"].lines()]
     if not state["accepted"]:
         lines.append("\nThe store is empty. Add documents with `kvarn ingest PATH --wait`.")
     return "\n".join(lines)

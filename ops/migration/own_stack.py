@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ops.alerts.kept import OWN_STORE
 from ops.migration.addresses import require_readable, shown
 from ops.migration.own_store import check_move, measure_store, move_store
 from ops.migration.receipts import Receipt
@@ -31,7 +32,7 @@ def preview_move(destination: str) -> Preview:
 
 
 def move_own_store(destination: str, progress: Progress) -> Receipt:
-    receipt = Receipt(subject="Kvarn's store", source="the local stack", destination=shown(destination))
+    receipt = Receipt(subject=OWN_STORE, source="the local stack", destination=shown(destination))
     with failure_as_refusal(receipt.outcome), recorded(settings := load_settings(), receipt):
         require_readable(destination, "--to")
         if source := _live_url(settings):  # a destination that will not do must not stop the stack
