@@ -36,7 +36,7 @@ def adopt_embedding(connection: Connection, settings: Settings, say: Say) -> Emb
             f"until `kvarn reprocess` or the nightly run has built the vectors of {_called(named)}."
         )
         if problem := _recall(connection, active, settings):
-            say(f"{problem} Until then, new documents and search by meaning wait for it, and text search works.")
+            say(f"{problem} New documents and search by meaning wait for it or for the switch. Text search works.")
     else:
         switching.withdraw_alert(connection)
     return active.embedding

@@ -46,7 +46,7 @@ def inspect_served(
     if known.dimensions not in (0, dimensions):
         raise SetupError(
             f"embedding_model: {choice.model} now gives {dimensions} dimensions, and the store has "
-            f"{known.dimensions}. Serve the same model as before at {choice.url}, or use a new home."
+            f"{known.dimensions}. Serve the same model as before at {choice.url}, or give it another name."
         )
     return replace(recipe, dimensions=dimensions), None
 

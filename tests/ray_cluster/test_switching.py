@@ -11,7 +11,6 @@ from alembic import command
 from answers.search import search
 from jobs.embedding.embedders import Embedders, with_key
 from ops.embedding_model import adopt_embedding
-from ops.migration.own_store import move_store
 from ray_cluster.batches import prepare_batch
 from ray_cluster.forecast import to_embed
 from ray_cluster.runner import Runner
@@ -20,7 +19,6 @@ from ray_cluster.switching import finish_switch
 from schemas.embedding import EmbeddingChoice
 from schemas.errors import KvarnError, UnavailableError
 from schemas.ledger import EMBED, PREPARE, Place, Record
-from schemas.migration import Outcome
 from schemas.search import Search
 from schemas.settings import Settings
 from store import ledger, schema, switching, vectors
@@ -54,10 +52,12 @@ CREATE VIEW api.passages AS SELECT text, embedding FROM passages JOIN vectors US
 
 @pytest.fixture(scope="module")
 def models(embedder):
-    """As in a stack that was started with the new settings. It need not load the old model once more."""
-    loaded = Embedders(NEW, 2)
-    loaded._open = lambda _: embedder
-    return loaded
+    """As in a stack that was started with the new settings. The weights are the same, so one engine serves both."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("jobs.embedding.embedder._start", lambda *_: (embedder._engine, embedder.way))
+        loaded = Embedders(NEW, 2)
+        loaded._open = lambda stored: embedder.of(stored)
+        yield loaded
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +66,7 @@ def steps(models):
 
 
 @pytest.fixture
-def changed(database, publish):
+def changed(database, publish, models):
     """A filled store, whose settings have since been changed."""
     adopt_embedding(database, OLD, print)
     publish(EVENTS)
@@ -103,8 +103,10 @@ def widths(connection):
 
 
 def test_switched_store_equals_one_that_was_filled_with_the_new_model(
-    database, new_database, changed, publish, steps, models
+    database, new_database, changed, publish, steps, models, prepare_with, monkeypatch
 ):
+    examples = prepare_with()._embed_texts
+    monkeypatch.setattr("jobs.preparation.Prepare._embed_texts", lambda _, texts: examples(texts)[:, :64])
     publish([tender(f"1. Krav\n\nLeverantören ska ha en försäkring. Den ska gälla i hela landet.\n\n{LONG}")])
     assert (widths(database), found(database, models, "lärare")[0]) == ({384}, "speech:2")
     ids = [id for (id,) in database.execute("SELECT id FROM documents")]
@@ -182,7 +184,7 @@ def test_batch_and_query_from_before_the_switch_are_done_again(
     prepare_batch(database, prepare_with(), in_flight)
     assert database.execute("SELECT state, attempts FROM work").fetchall() == [("waiting", 0)]
     work_off(database, steps)
-    assert (widths(database), found(database, models, "järnväg")[0]) == ({64}, "speech:late")
+    assert (widths(database), found(database, models, speech()["text"])[0]) == ({64}, "speech:late")
 
 
 def test_switch_waits_for_a_search_and_keeps_grants(database, database_url, changed, steps):
@@ -251,15 +253,7 @@ def test_new_set_is_built_while_the_old_model_is_away(database, database_url, ch
     assert finish_switch(database, RUN)
 
 
-def test_move_carries_every_set(database, database_url, new_database, changed, steps):
-    reprocess(database, steps)
-    move_store(database_url, url := new_database(), Outcome(), lambda _: None)
-    with connect(url) as moved:
-        assert vectors.embedding_sets(moved) == vectors.embedding_sets(database)
-        assert (widths(moved), adopt_embedding(moved, OLD, print).dimensions, widths(moved)) == ({64}, 384, {384})
-
-
-def test_released_store_opens_with_other_settings(new_database, embedder, monkeypatch):
+def test_released_store_opens_with_other_settings(new_database, embedder, models, steps, monkeypatch):
     upgrade, url, said = command.upgrade, new_database(), []
     with psycopg.connect(url, autocommit=True) as bare:
         bare.execute("DROP SCHEMA kvarn, api CASCADE")
@@ -272,7 +266,8 @@ def test_released_store_opens_with_other_settings(new_database, embedder, monkey
         assert adopt_embedding(connection, NEW, said.append) == embedder.recipe
         assert vectors.active_set(connection).choice == OLD.embedding
         assert connection.execute("SELECT text FROM api.passages").fetchall() == [("Ja.",)]
-        reprocess(connection, Steps(Embedders(NEW, 1), NEW))
+        assert Embedders._open(models, vectors.active_set(connection)).recipe == embedder.recipe
+        reprocess(connection, steps)
         assert widths(connection) == {64}
     assert ["kvarn reprocess" in line for line in said] == [True]
 

@@ -9,14 +9,18 @@ from answers.search import search
 from ops.migration import own_store
 from ops.migration.own_store import check_move, move_store
 from ops.stack.settings_template import set_in_file, write_template
+from schemas.embedding import Embedded
 from schemas.errors import SetupError, UnavailableError
 from schemas.ledger import Place, Record
 from schemas.migration import Outcome
+from schemas.results import EmbeddingRecipe, Span
 from schemas.search import Search
 from store import receiving
 from store.arrivals import accept
 from store.custody import require_open, row_counts
 from store.database import connect
+from store.passages import add_passages
+from store.vectors import embedding_sets, use_embedding
 from tests.events import speech
 from tests.in_process import InProcess
 
@@ -34,6 +38,9 @@ def test_work_goes_on_at_the_new_server_with_nothing_recomputed(
     database, database_url, new_database, publish, send, embedder, tmp_path
 ):
     publish([speech("1"), speech("2", "Skolan behöver fler lärare."), ARTICLE])
+    use_embedding(database, wanted := EmbeddingRecipe("wanted", "another model", 2))
+    begun = Embedded([(Span(0, 3), b"digest")], {b"digest": [0, 1]}, 1, None)
+    add_passages(database, wanted, {"speech:1": begun}, {"speech:1": "Fru"})
     send(speech("waits"), b"broken")
     database.execute("CREATE TABLE later (id serial PRIMARY KEY); INSERT INTO later DEFAULT VALUES")
     database.execute("UPDATE outbox SET transaction_id = '4000000000'; UPDATE riksdag_following SET accepted = 7")
@@ -52,6 +59,7 @@ def test_work_goes_on_at_the_new_server_with_nothing_recomputed(
     with connect(url) as moved:
         require_open(moved)
         assert row_counts(moved) == row_counts(database)
+        assert embedding_sets(moved) == embedding_sets(database)
         for query in (INDEXES, SEQUENCES, "SELECT accepted FROM riksdag_following", "TABLE api.stories"):
             assert moved.execute(query).fetchall() == database.execute(query).fetchall()
         assert search(moved, embedder, Search(q="lärare")) == search(database, embedder, Search(q="lärare")) != []
