@@ -63,11 +63,8 @@ def identity(connection: Connection) -> Identity:
     return Identity(queries.schema_version(connection), queries.pgvector_schema(connection), recipes)
 
 
-def contents(connection: Connection) -> Iterator[tuple[str, Content]]:
-    for name, columns in _tables(connection).items():
-        statement = DIGEST.format(sql.SQL(", ".join(columns)), sql.Identifier(*name))
-        [(rows, total)] = connection.execute(statement)
-        yield ".".join(name), Content(rows, f"{int(total) % 2**64:016x}")
+def contents(connection: Connection) -> dict[str, Content]:
+    return {".".join(name): _content(connection, name, columns) for name, columns in _tables(connection).items()}
 
 
 def check_room(connection: Connection, coming: Identity, own_services: bool) -> None:
@@ -114,6 +111,11 @@ def end_restore(connection: Connection) -> None:
         held = custody(connection)
         assert held
         receiving.open_store(connection, held)
+
+
+def _content(connection: Connection, table: tuple[str, str], columns: list[str]) -> Content:
+    [(rows, total)] = connection.execute(DIGEST.format(sql.SQL(", ".join(columns)), sql.Identifier(*table)))
+    return Content(rows, f"{int(total) % 2**64:016x}")
 
 
 def _tables(connection: Connection) -> dict[tuple[str, str], list[str]]:

@@ -15,7 +15,7 @@ from schemas.settings import Settings
 RESTORED = "restored"
 OF_ONE_MACHINE = ("home", "cache", "kafka_bootstrap", "ray_address", "http_port", "drop_folder", "file_prefixes")
 SECRET = tuple(name for name, field in Settings.model_fields.items() if not field.repr)
-MAY_HOLD_A_KEY = {"models": {"__all__": {"api_key": True, "vllm": {"arguments"}}}}
+MAY_HOLD_A_KEY: dict[str, Any] = {"models": {"__all__": {"api_key": True, "vllm": {"arguments"}}}}
 EMBEDDING = tuple(name for name in Settings.model_fields if name.startswith("embedding_") and name not in SECRET)
 SHAPE_RESULTS = (*(name for name in EMBEDDING if name != "embedding_url"), "llm_model", "models", "roles", "tenders")
 

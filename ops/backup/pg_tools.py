@@ -83,7 +83,7 @@ class PgTools:
     def _running(
         self, program: str, arguments: list[str], environment: dict[str, str], output: Any, errors: Any
     ) -> Iterator[subprocess.Popen[bytes]]:
-        command, environment = [self._folder / program, *arguments], os.environ | environment | {"LC_ALL": "C"}
+        command, environment = [str(self._folder / program), *arguments], os.environ | environment | {"LC_ALL": "C"}
         with subprocess.Popen(command, bufsize=2**20, env=environment, stdout=output, stderr=errors) as process:
             try:
                 yield process

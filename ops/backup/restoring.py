@@ -53,7 +53,7 @@ def restore(settings: Settings, path: Path, start: bool, progress: Progress) -> 
         _require_room(connection, url, manifest, own_services)
         belongings.unpack(files, settings.home)
         if adopted := belongings.adopt_embedding(manifest, settings, file := settings_file().resolve()):
-            restored.notes.append(f"The backup's {', '.join(adopted)} is now set in {file}.")
+            restored.notes.append(f"Set in {file}, as in the backup: {', '.join(adopted)}.")
         backups.begin_restore(connection, manifest.store)
         progress(f"Loading {manifest.rows:,} rows and building the indexes")
         tools.restore(path, url, {} if settings.database_url else postgres.bulk_settings(JOBS))
@@ -96,9 +96,12 @@ def _require_room(connection: Connection, url: str, manifest: Manifest, own_serv
 def _open(connection: Connection, url: str, manifest: Manifest, progress: Progress) -> None:
     progress("Comparing the rows with the manifest")
     backups.bring_pgvector_in_reach(connection)
-    found = dict(backups.contents(connection))
+    found = backups.contents(connection)
     if wrong := [name for name, content in manifest.tables.items() if found.get(name) != content]:
-        raise KvarnError(f"The restored {', '.join(wrong)} differ from the manifest, so the store stays closed.")
+        raise KvarnError(
+            f"The restored {', '.join(wrong)} differ from the manifest, so the store stays closed. "
+            "Restore again, or use another backup."
+        )
     migrate(url)
     receiving.build_indexes(connection, progress)
     backups.end_restore(connection)

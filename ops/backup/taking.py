@@ -56,12 +56,11 @@ def _write(settings: Settings, draft: Path, progress: Progress) -> None:
     with connect(url) as connection, blamed_on("store's database"):
         if accepted and has_table(connection, "positions"):
             _await_intake(connection, accepted, progress)
+        progress("Writing the backup")
         with backups.shared_snapshot(connection) as snapshot, tools.dumping(url, snapshot, draft):
-            taken_at, store, tables = datetime.now(UTC), backups.identity(connection), {}
+            taken_at, store = datetime.now(UTC), backups.identity(connection)
             unread = None if accepted is None else _unread(connection, accepted)
-            for name, content in backups.contents(connection):
-                tables[name] = content
-                progress(f"Writing the backup: {draft.stat().st_size / 1e6:,.0f} MB")
+            tables = backups.contents(connection)
     size = draft.stat().st_size
     manifest = Manifest(
         kvarn_version=version("kvarn"),

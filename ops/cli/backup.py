@@ -36,7 +36,7 @@ def backup(
     if manifest.unread_events is None:
         say("Kafka could not be asked. Any events that intake had not yet read are not in the backup.")
     elif manifest.unread_events:
-        say(f"{manifest.unread_events:,} events were still in Kafka and are not in it. See `kvarn status`.")
+        say(f"Events still in Kafka, and not in the backup: {manifest.unread_events:,}. See `kvarn status`.")
 
 
 @app.command()

@@ -202,7 +202,7 @@ def test_digest_tells_any_change_of_a_value_and_no_change_of_order(database):
         "('a', 'd'), ('c', 'b')",
     ):
         database.execute(f"TRUNCATE pairs; INSERT INTO pairs VALUES {rows}")
-        digests.append(dict(backups.contents(database))["kvarn.pairs"].digest)
+        digests.append(backups.contents(database)["kvarn.pairs"].digest)
     assert digests[0] == digests[1]
     assert len(set(digests)) == 3
 

@@ -59,7 +59,7 @@ def test_unread_events_are_told_of_and_read_from_the_same_kafka_after_a_restore(
     topics.send(speech("before"))
     with monkeypatch.context() as impatient:
         impatient.setattr(taking, "INTAKE_PATIENCE_SECONDS", 0.1)
-        assert "1 events were still in Kafka" in source.run("backup", tmp_path / "early").stderr
+        assert "not in the backup: 1." in source.run("backup", tmp_path / "early").stderr
     with topics.read_into(database_url):
         assert source.json("backup", tmp_path / "backup")["unread_events"] == 0
         topics.send(speech("after"))
