@@ -78,5 +78,5 @@ def feed_identities(connection: Connection) -> list[tuple[str, bool]]:
 
 def failing_feeds(connection: Connection, failures: int) -> list[Subscription]:
     """Those that have failed so many times in a row, or are gone."""
-    ids = [id for (id,) in queries.failing_feeds(connection, failures=failures)]
+    ids = {id for (id,) in queries.failing_feeds(connection, failures=failures)}
     return [feed for feed in feeds.subscriptions(connection) if feed.id in ids] if ids else []

@@ -6,6 +6,7 @@ and waits for no rebalance. For the same reason its windows are not faust's tabl
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -13,6 +14,7 @@ from typing import Any
 
 import faust
 from aiokafka import AIOKafkaConsumer
+from faust.app.base import BootStrategy
 from faust.transport.drivers import aiokafka as driver
 from mode.threads import WorkerThread
 
@@ -23,7 +25,7 @@ from streams.monitor.counting import Counts, sight
 
 log = logging.getLogger(__name__)
 
-PROBE_SECONDS, PATIENCE_SECONDS = 4, 10
+PROBE_SECONDS, PATIENCE_SECONDS, STUCK_SECONDS = 4, 10, 120
 CONSUMER_OPTIONS = {
     "enable_auto_commit": False,
     "auto_offset_reset": "latest",
@@ -49,15 +51,23 @@ class Reading:
 
     def __init__(self, settings: Settings, counts: Counts) -> None:
         self.settings, self._counts = settings, counts
-        self.answered_at: float | None = None
         self.fault: str | None = None
+        self.tried_at = -math.inf
+        self._made_at = time.monotonic()
+
+    def note(self, fault: str | None) -> None:
+        self.fault, self.tried_at = fault, time.monotonic()
 
     @property
     def works(self) -> bool:
-        return self.answered_at is not None and time.monotonic() - self.answered_at < PROBE_SECONDS + PATIENCE_SECONDS
+        return not self.fault and time.monotonic() - self.tried_at < PROBE_SECONDS + PATIENCE_SECONDS
+
+    @property
+    def is_stuck(self) -> bool:
+        """A part of faust can crash while the rest runs on."""
+        return time.monotonic() - max(self.tried_at, self._made_at) > STUCK_SECONDS
 
     async def run(self) -> None:
-        """Returns only if faust gives up."""
         app = _App(self)
         names = (topic(self.settings, name) for name in INCOMING)
         app.agent(app.topic(*names, acks=False), name="count")(self._count)
@@ -84,14 +94,13 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
 
     Worker = _Daemon
     app: Any
-    _probed_at = 0.0
 
     async def on_start(self) -> None:
         while not self._consumer:
             try:
                 self._consumer = await self._connect()
             except Exception as error:  # noqa: BLE001 - settings, TLS and SASL each have errors of their own
-                self.app.reading.fault = str(error) or type(error).__name__
+                self.app.reading.note(str(error) or type(error).__name__)
                 await asyncio.sleep(2)
 
     async def _connect(self) -> AIOKafkaConsumer:
@@ -103,8 +112,8 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
             raise
         return consumer
 
-    async def _fetch_records(self, consumer: AIOKafkaConsumer, *_: Any, **__: Any) -> Any:  # type: ignore[override]
-        if time.monotonic() - self._probed_at > PROBE_SECONDS:
+    async def _fetch_records(self, consumer: AIOKafkaConsumer, *_: Any, **__: Any) -> Any:
+        if time.monotonic() - self.app.reading.tried_at > PROBE_SECONDS:
             await self._probe(consumer)
         try:
             return await consumer.getmany(timeout_ms=1000 * PROBE_SECONDS)
@@ -117,17 +126,15 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
 
     async def _probe(self, consumer: AIOKafkaConsumer) -> None:
         """An empty fetch looks the same whether the topics are quiet or Kafka is gone."""
-        reading = self.app.reading
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 while not (partitions := list(consumer.assignment())):
                     await asyncio.sleep(0.05)
                 await asyncio.gather(consumer.end_offsets(partitions), *map(consumer.position, partitions))
         except Exception as error:  # noqa: BLE001
-            reading.fault = str(error) or "Kafka does not answer"
+            self.app.reading.note(str(error) or "Kafka does not answer")
         else:
-            reading.answered_at, reading.fault = time.monotonic(), None
-        self._probed_at = time.monotonic()
+            self.app.reading.note(None)
         self.app.consumer._read_offset.clear()  # or faust drops the records of a topic that was made anew
 
     def verify_event_path(self, now: float, tp: Any) -> None:
@@ -143,7 +150,9 @@ class _Transport(driver.Transport):
     Consumer = _Consumer
 
 
-class _Boot(faust.App.BootStrategy):  # type: ignore[misc,name-defined]
+class _Boot(BootStrategy):
+    app: Any
+
     def client_only(self) -> Iterable[Any]:
         """With the agents, and with no producer or web server."""
         return [self.app.consumer, self.app.agents, self.app.topics, self.app._fetcher]
@@ -154,7 +163,7 @@ class _App(faust.App):
 
     def __init__(self, reading: Reading) -> None:
         super().__init__("kvarn-monitor", key_serializer="raw", value_serializer="raw", web_enabled=False)
-        self.reading = reading
+        self.reading, self.client_only = reading, True  # before the first topic, which fixes how records are routed
 
     def _new_transport(self) -> _Transport:
         return _Transport(self.conf.broker_consumer, self, loop=self.loop)

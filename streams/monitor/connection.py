@@ -37,8 +37,9 @@ def _tls(config: dict[str, str]) -> ssl.SSLContext:
     if unreadable := [name for name in UNREADABLE if name in config]:
         raise SetupError(f"it cannot use {unreadable[0]}. Give ssl.certificate.location and ssl.key.location")
     authority = config.get("ssl.ca.location", "probe")
-    place = {} if authority == "probe" else {"capath" if Path(authority).is_dir() else "cafile": authority}
-    context = ssl.create_default_context(cadata=config.get("ssl.ca.pem"), **place)
+    place = None if authority == "probe" else authority
+    file, folder = (None, place) if Path(authority).is_dir() else (place, None)
+    context = ssl.create_default_context(cafile=file, capath=folder, cadata=config.get("ssl.ca.pem"))
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # which librdkafka does not ask of a certificate
     verifies = config.get("enable.ssl.certificate.verification", "true").lower() not in ("false", "f", "0")
     context.check_hostname = verifies and config.get("ssl.endpoint.identification.algorithm", "").lower() != "none"

@@ -14,8 +14,9 @@ from streams.monitor.backlog import STILL, Trend
 from streams.monitor.bursts import CALM, RULES, Bursts
 from streams.monitor.setbacks import UNNAMED, Setbacks
 from streams.monitor.silence import SHORTEST_SILENCE, silence
+from streams.monitor.wording import moment
 
-SILENT, FAILING, BACKLOG = "silent_source", "failing_source", "backlog"
+SILENT, FAILING, BACKLOG, READING = "silent_source", "failing_source", "backlog", "monitor_reading"
 MORE, MOST_ALERTS = "more sources", 20
 ROUND, TIDYING = timedelta(seconds=10), timedelta(hours=1)
 MOST_LOOKS = 200  # in one round, at a source's whole history
@@ -38,25 +39,27 @@ class Judge:
         now: datetime,
     ) -> None:
         self._connection, self._settings, self._backlog = connection, settings, backlog
-        self._started = self._next_round = self._next_tidying = now
+        self._started = self._read_at = self._next_round = self._next_tidying = now
         self._setbacks, self._bursts = Setbacks(connection), [Bursts(rule) for rule in RULES]
         self._trend, self._rounds = Trend(), collecting.Rounds()
         self._verdicts: dict[str, Verdict] = {}
         self._said: dict[str, dict[str, str]] = {}
 
-    def look(self, now: datetime, activities: dict[str, Activity], reading: bool) -> None:
-        """`reading` says that the topics are being read. Without that, no silence means anything."""
+    def look(self, now: datetime, activities: dict[str, Activity], problem: str | None = None) -> None:
+        """`problem` says why the topics are not being read, and then no silence means anything."""
         self._setbacks.add_new(self._connection, activities)
-        if reading:
+        if not problem:
+            self._read_at = now
             store.watch(self._connection, now)
         store.record(self._connection, now, activities)
         self._judge_bursts(now, activities)
         if now >= self._next_round:
             self._next_round = now + ROUND
             failing = self._judge_collecting(now)
-            if reading:
+            if not problem:
                 self._judge_silences(now, failing)
             self._judge_backlog(now)
+            self._judge_reading(now, problem)
         if now >= self._next_tidying:
             self._next_tidying = now + TIDYING
             store.forget_old_hours(self._connection, now)
@@ -82,7 +85,9 @@ class Judge:
         unseen = store.unseen_since_alert(self._connection, SILENT)
         standing = {source.name for source in watched if source.name in unseen and source.name not in limits}
         suspects = [s for s in watched if s.name not in standing and s.name not in failing]
-        self._verdicts = {s.name: v for s in suspects if (v := self._verdicts.get(s.name)) and v[0] == s.last_seen}
+        self._verdicts = {
+            s.name: v for s in suspects if (v := self._verdicts.get(s.name)) and v.last_seen == s.last_seen
+        }
         due = [source for source in suspects if self._is_due(source, now)]
         due.sort(key=lambda source: (source.name not in unseen, source.typical_gap or timedelta.max))
         for source in due[:MOST_LOOKS]:
@@ -116,6 +121,14 @@ class Judge:
                 "`kvarn status` says what holds work up. If nothing does, add workers or slow the sender."
             )
             self._settle(BACKLOG, now, {"events": message})
+
+    def _judge_reading(self, now: datetime, problem: str | None) -> None:
+        message = (
+            f"The monitor has been in trouble since {moment(self._read_at)}: {problem}. "
+            "Check that Kafka runs, and the settings under [kafka] in kvarn.toml."
+        )
+        found = {"kafka": message} if now - self._read_at > STILL else {}
+        self._settle(READING, now, found, ["kafka"] if problem else [])
 
     def _settle(self, check: str, now: datetime, found: Mapping[str, str], standing: Collection[str] = ()) -> None:
         """Opens those found, and resolves all others but the standing."""

@@ -5,7 +5,6 @@ import logging
 import threading
 import time
 from datetime import UTC, datetime
-from functools import cached_property
 
 from schemas.errors import KvarnError, UnavailableError
 from schemas.monitor import Backlog
@@ -34,22 +33,23 @@ def serve(settings: Settings, stop: threading.Event) -> None:
     for thread in threads:
         thread.start()
     while not stop.wait(1):
-        if not (all(thread.is_alive() for thread in threads) or stop.is_set()):
+        if (monitor.reading.is_stuck or not all(thread.is_alive() for thread in threads)) and not stop.is_set():
             raise UnavailableError("The monitor has broken down. Start it again.")
 
 
 class Monitor:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._counts = settings, Counts(datetime.now(UTC))
-        self._reading = Reading(settings, self._counts)
+        self.reading = Reading(settings, self._counts)
+        self._broker: Broker | None = None
 
     def read(self) -> None:
         """Runs the faust app for as long as the process lives."""
-        asyncio.run(self._reading.run())
+        asyncio.run(self.reading.run())
 
     def judge(self, stop: threading.Event) -> None:
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while not (self._reading.works or self._reading.fault or time.monotonic() > deadline or stop.wait(0.05)):
+        while not (self.reading.works or self.reading.fault or time.monotonic() > deadline or stop.wait(0.05)):
             pass
         while not stop.is_set():
             try:
@@ -62,17 +62,19 @@ class Monitor:
     def _judge_on(self, connection: Connection, stop: threading.Event) -> None:
         judge = None
         while not stop.is_set():
-            now, works = datetime.now(UTC), self._reading.works
+            now, problem = datetime.now(UTC), self._problem()
             if not judge and take_post(connection, "monitor"):
                 judge = Judge(connection, self._settings.monitor, self._backlog, now)
-            beat(connection, "monitor", None if works else self._problem())
+            beat(connection, "monitor", problem)
             activities = self._counts.take(now)
             if judge:
-                judge.look(now, activities, works)
+                judge.look(now, activities, problem)
             stop.wait(LOOK_SECONDS)
 
-    def _problem(self) -> str:
-        cause = self._reading.fault or "Kafka does not answer"
+    def _problem(self) -> str | None:
+        if self.reading.works:
+            return None
+        cause = self.reading.fault or "Kafka does not answer"
         return f"it cannot read the topics, so it misses silences and duplicates: {cause}"
 
     def _backlog(self, connection: Connection) -> Backlog | None:
@@ -80,13 +82,10 @@ class Monitor:
         with snapshot(connection):
             owed, read = store.backlog(connection), positions(connection)
         try:
+            self._broker = self._broker or Broker(self._settings, BROKER_SECONDS)
             unread = self._broker.unread(read)
         except KvarnError:
-            vars(self).pop("_broker", None)  # which remembers its errors
+            self._broker = None  # it remembers its errors
             return None
         live = unread.total() - unread[topic(self._settings, BACKFILL)]
         return owed._replace(size=owed.size + unread.total(), live=owed.live + live)
-
-    @cached_property
-    def _broker(self) -> Broker:
-        return Broker(self._settings, BROKER_SECONDS)

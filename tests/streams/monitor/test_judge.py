@@ -28,7 +28,7 @@ START, STEP = datetime(2026, 3, 3, 10, tzinfo=UTC), timedelta(seconds=15)
 
 class Watched:
     def __init__(self, database):
-        self.database, self.now = database, START
+        self.database, self.now, self.problem = database, START, None
         self.restart()
 
     def restart(self, after=timedelta(), **settings):
@@ -40,7 +40,7 @@ class Watched:
         self.now += STEP
         for event in events:
             self.counts.add(counting.sight(json.dumps(event).encode()), "kvarn.speeches", run, live)
-        self.judge.look(self.now, self.counts.take(self.now), reading=True)
+        self.judge.look(self.now, self.counts.take(self.now), self.problem)
 
     def wait(self, minutes):
         for _ in range(int(timedelta(minutes=minutes) / STEP)):
@@ -75,6 +75,16 @@ def test_silence_opens_once_outlasts_a_restart_and_ends_when_the_source_is_back(
     watched.look([speech(source="wire")])
     assert (watched.alerts(), watched.alerts(resolved_too=True)) == ([], [("silent_source", "wire")])
     assert sum(hour.events for hour in store.history(watched.database, "wire").hours) == 13
+
+
+def test_outage_of_kafka_is_an_alarm_of_its_own_and_no_source_is_blamed(watched):
+    watched.steady("wire")
+    watched.problem = "Kafka does not answer"
+    watched.wait(4)
+    assert watched.alerts() == [("monitor_reading", "kafka")]
+    watched.problem = None
+    watched.wait(1)
+    assert watched.alerts() == []
 
 
 def test_one_dead_feed_is_seen_among_others_until_it_is_removed(watched, database):

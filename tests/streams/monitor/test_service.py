@@ -58,7 +58,7 @@ def test_monitor_outlasts_garbage_and_sees_a_loop_in_any_compression(client, dat
     def produce(values, name="speeches", headers=None, codec="none"):
         producer = Producer(client | {"compression.type": codec, "message.max.bytes": 2**24})
         for value in values:
-            producer.produce(f"{prefix}.{name}", value, partition=0, headers=headers)
+            producer.produce(f"{prefix}.{name}", value, partition=2, headers=headers)
         assert producer.flush(30) == 0
 
     def names():
