@@ -13,6 +13,7 @@ from store.schema import check_server
 from store.vectors import mirror_sets
 
 FILLED_BY_A_START = {"alert_receivers", "embedding_recipes", "positions", "riksdag_following"}
+FILLED_BY_IDLING = {"alerts", "alert_deliveries", "check_results", "nights", "outbox_trimmed", "reprocessings"}
 
 
 def check_vacant(connection: Connection) -> None:
@@ -20,7 +21,7 @@ def check_vacant(connection: Connection) -> None:
     check_server(connection)
     if not all(queries.can_host(connection)):
         raise SetupError("Kvarn needs the right to create schemas, and a superuser to run CREATE EXTENSION vector.")
-    if any(rows for name, rows in row_counts(connection).items() if name not in FILLED_BY_A_START):
+    if any(rows for name, rows in row_counts(connection).items() if name not in FILLED_BY_A_START | FILLED_BY_IDLING):
         raise SetupError("It holds a store already, and two cannot be joined. Name an empty database.")
     if queries.has_table(connection, name="kvarn.heartbeats") and any(b.fresh for b in heartbeats(connection).values()):
         raise SetupError("Kvarn's services have worked in it in the last 30 seconds. Stop them first.")

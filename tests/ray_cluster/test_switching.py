@@ -19,6 +19,7 @@ from ray_cluster.switching import finish_switch
 from schemas.embedding import EmbeddingChoice
 from schemas.errors import KvarnError, UnavailableError
 from schemas.ledger import EMBED, PREPARE, Place, Record
+from schemas.results import EmbeddingRecipe
 from schemas.search import Search
 from schemas.settings import Settings
 from store import ledger, schema, switching, vectors
@@ -251,6 +252,24 @@ def test_new_set_is_built_while_the_old_model_is_away(database, database_url, ch
         runner.stop()
         thread.join()
     assert finish_switch(database, RUN)
+
+
+def test_interrupted_index_is_built_again(database, changed, steps):
+    vectors.create_index(database, changed)
+    interrupted = "UPDATE pg_index SET indisvalid = false WHERE indexrelid = '{index}'::regclass"
+    database.execute(vectors.on(changed, interrupted))
+    assert not vectors.has_index(database, changed)
+    reprocess(database, steps)
+    assert vectors.has_index(database, changed)
+
+
+def test_empty_store_switches_at_once_and_a_view_outlasts_a_model_of_the_same_width(database):
+    first, second = (EmbeddingRecipe(name, name, 8) for name in ("first", "second"))
+    vectors.use_embedding(database, first)
+    database.execute("CREATE VIEW public.mine AS TABLE api.passages")
+    vectors.use_embedding(database, second)
+    assert [(own.embedding, own.active) for own in vectors.embedding_sets(database)] == [(second, True)]
+    assert database.execute("TABLE mine").fetchall() == []
 
 
 def test_released_store_opens_with_other_settings(new_database, embedder, models, steps, monkeypatch):

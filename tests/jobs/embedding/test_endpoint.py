@@ -7,10 +7,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from answers.search import load_embedders, search
+from answers.search import search
 from jobs.embedding.batching import unit
 from jobs.embedding.download import fetch_model
 from jobs.embedding.embedder import Embedder
+from jobs.embedding.embedders import Embedders
 from jobs.embedding.served import inspect_served
 from jobs.passages import split
 from jobs.preparation import Prepare
@@ -181,7 +182,7 @@ def test_through_an_outage_work_waits_with_a_reason_and_text_search_works(
     server, settings, database, database_url, send
 ):
     def found(mode):
-        return [hit.document_id for hit in search(database, load_embedders(settings), Search(q="skolan", mode=mode))]
+        return [hit.document_id for hit in search(database, Embedders(settings, 1), Search(q="skolan", mode=mode))]
 
     use_embedding(database, inspect_served(settings.embedding, CACHE, None)[0])
     served = Embedder(settings.embedding, CACHE, 1)
