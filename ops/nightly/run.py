@@ -26,6 +26,7 @@ Tell = Callable[[str], None]
 
 MOST_STARTS = 3
 SAVE_SECONDS = 5
+GRACE_MINUTES = 60
 
 
 def run_now(settings: Settings, tell: Tell, progress: Tell) -> NightReport:
@@ -98,9 +99,12 @@ class Run:
         return Terms(max(0, self._budget.minutes - self._report.minutes), tokens, unattended=True)
 
     def _note_progress(self, line: str) -> None:
+        """Ends a wait for workers that do not come, so that the checks still run."""
         self._progress(line)
         if time.monotonic() - self._saved >= SAVE_SECONDS:
             self._save()
+        if self._report.minutes > self._budget.minutes + GRACE_MINUTES:
+            raise UnavailableError("Its work is still under way an hour past the budget. See `kvarn status`.")
 
     def _save(self) -> None:
         earlier, self._saved = self._saved, time.monotonic()

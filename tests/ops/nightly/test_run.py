@@ -94,6 +94,14 @@ def test_reprocessing_from_an_interrupted_start_ends_first_and_is_reported(datab
     assert stages.reprocess(shift) == ReprocessReport(stale=20, llm_calls=25)
 
 
+def test_work_that_never_ends_does_not_keep_the_checks_from_running(settings, monkeypatch):
+    monkeypatch.setattr("ops.nightly.run.GRACE_MINUTES", -settings.nightly.minutes)
+    monkeypatch.setitem(stages.STAGES, "reprocess", lambda shift: shift.progress("5 to go") or ReprocessReport())
+    report = run_now(settings, quiet, quiet)
+    assert "past the budget" in report.faults["reprocess"]
+    assert report.check
+
+
 def test_two_runs_are_never_at_once(database, settings):
     assert not nights.is_running(database)
     assert nights.take_turn(database)
