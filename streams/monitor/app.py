@@ -145,6 +145,14 @@ class _Consumer(driver.Consumer):
     def _new_consumer_thread(self) -> _ConsumerThread:
         return _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
 
+    async def wait_first(self, *steps: Any, timeout: Any = None) -> Any:
+        """faust races each record's delivery against a rebalance, which cannot come and costs most of the time."""
+        if len(steps) == 1:
+            return await super().wait_first(*steps, timeout=timeout)
+        delivery, rebalance = steps
+        rebalance.close()
+        return await delivery
+
 
 class _Transport(driver.Transport):
     Consumer = _Consumer
