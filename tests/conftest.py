@@ -64,6 +64,8 @@ def stack():
     """One running local stack, shared by all tests: give documents ids and words of their own."""
     with tempfile.TemporaryDirectory(prefix="kvarn-") as folder:
         kvarn = Kvarn(Path(folder) / "home", {})
+        kvarn.home.mkdir(mode=0o700)
+        (kvarn.home / "kvarn.toml").write_text("nightly.enabled = false\n")  # or a run at night would meet one
         try:
             kvarn.run("up")
             yield kvarn

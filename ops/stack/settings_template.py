@@ -8,6 +8,7 @@ import tomli_w
 
 from ops.stack.layout import write_private
 from schemas.errors import SetupError
+from schemas.nightly import Nightly
 from schemas.settings import Settings
 
 HEADER = "# Kvarn's settings. Remove the # before one to set it. The variable KVARN_NAME overrides the setting NAME."
@@ -34,6 +35,10 @@ EXAMPLES = {
     "file_prefixes": ["/srv/tenders/"],
     "drop_folder": "~/tenders",
     "http_port": 8400,
+    "embedding_old_api_key": "KEY",
+    "alert_urls": ["mailtos://USER:PASSWORD@example.org"],
+    "expectations": "~/kvarn-expectations",
+    "nightly": Nightly(time_zone="Europe/Stockholm", tokens=5_000_000).model_dump(mode="json"),
     "kafka": {
         "security.protocol": "SASL_SSL",
         "sasl.mechanism": "SCRAM-SHA-512",

@@ -14,10 +14,10 @@ WHERE ({condition}) AND d.content IS NOT NULL AND (d.pack IS NULL OR d.file IS N
           WHEN (:step, w.step) = ('prepare', 'extract') THEN :takes_over AND w.state = 'waiting'
           ELSE :takes_over OR w.runs[1] = :run END);
 
--- name: forced(step)
+-- name: forced(step)$
 t.document_id IS NOT NULL OR :step = 'prepare'
 
--- name: preparations(cleaning, passages, terms)
+-- name: preparations(cleaning, passages, terms)$
 t.revision IS DISTINCT FROM d.revision OR (t.recipe, t.passage_recipe, t.terms_recipe) <> (:cleaning, :passages, :terms)
 
 -- name: unindexed()
