@@ -32,11 +32,11 @@ def run_service(name: str, host: str = LOOPBACK) -> None:
 
             collector.serve(settings, _stop_on_signal())
         case "monitor":
-            from ops.collector import VIGILS, _running
+            from ops.duties import VIGILS, running
             from streams.monitor import service
 
             stop = _stop_on_signal()
-            with _running(VIGILS, settings):
+            with running(VIGILS, settings):
                 service.serve(settings, stop)
         case "http":
             from serving import app

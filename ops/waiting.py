@@ -50,7 +50,8 @@ def poll_store(
 
     def note(problems: list[str]) -> None:
         for problem in problems:
-            if (kind := re.sub(r"\d+", "", problem)) not in told:  # a count that changes is not news
+            kind = re.sub(r"\d+", "", problem)  # a count that changes is not news
+            if kind not in told and not problem.startswith("monitor:"):  # no work waits for it
                 tell(f"Waiting: {problem}")
                 told.add(kind)
 
