@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
 
-from schemas.ledger import PREPARE, NewWork, Priority, Work
+from schemas.ledger import EMBED, PREPARE, NewWork, Priority, Work
 from store.database import Connection, copy_rows, named_sql, storable
 
 queries = named_sql("ledger")
@@ -72,7 +72,7 @@ def blame(connection: Connection, holders: Collection[UUID] | None, reason: str)
         connection,
         holders=None if holders is None else list(holders),
         reason=storable(reason),
-        quick_step=PREPARE,
+        quick_steps=[PREPARE, EMBED],
         alone=ATTEMPTS_ALONE,
         in_company=ATTEMPTS_IN_COMPANY,
         delay=FIRST_DELAY,

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ops import collector
+from ops import collector, duties
 from schemas.settings import Settings
 from tests.conftest import Kvarn
 from tests.eventually import eventually
@@ -21,9 +21,9 @@ def test_one_collector_works_at_a_time_restarts_a_broken_source_and_leaves_a_han
         hanging.wait()
 
     monkeypatch.setattr(collector, "DUTIES", {"test": source})
-    monkeypatch.setattr(collector, "PAUSE_SECONDS", 0.2)
+    monkeypatch.setattr(duties, "PAUSE_SECONDS", 0.2)
     monkeypatch.setattr(collector, "BEAT_SECONDS", 0.02)
-    monkeypatch.setattr(collector, "GRACE_SECONDS", 0.02)
+    monkeypatch.setattr(duties, "GRACE_SECONDS", 0.02)
     stops = {"first": threading.Event(), "second": threading.Event()}
     with ThreadPoolExecutor() as threads:
         try:

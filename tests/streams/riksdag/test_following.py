@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from ops import collector
+from ops import collector, duties
 from ops.riksdag import archives_on_offer, following_status, stop_following
 from schemas.kinds import Kind
 from store import riksdag as store
@@ -218,7 +218,7 @@ def test_collector_follows_only_while_it_is_on_and_only_the_named_address(server
 
 
 def test_collector_stops_in_the_middle_of_a_hanging_request(server, kvarn, monkeypatch):
-    monkeypatch.setattr(collector, "GRACE_SECONDS", 0)
+    monkeypatch.setattr(duties, "GRACE_SECONDS", 0)
     monkeypatch.setattr(collector, "DUTIES", {"riksdag": collect})
     released, answered = threading.Event(), []
     server.scripted["/anforandelista/"] = [lambda usual: answered.append(released.wait(60)) or usual]
