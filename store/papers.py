@@ -57,7 +57,7 @@ def adopted_ids(connection: Connection, pack: str) -> set[str]:
 def write_survey(connection: Connection, document_id: str, survey: Survey, ids: Sequence[str]) -> None:
     paper, findings = survey.paper, survey.findings
     about = {"pack": survey.pack, "file": survey.file, "sha256": survey.sha256, "recipe": survey.recipe}
-    extent = {"pages": paper.pages, "scanned": list(paper.scanned), "gaps": Jsonb(paper.gaps)}
+    extent = {"pages": paper.pages, "scanned": list(paper.scanned), "gaps": Jsonb(paper.gaps), "clauses": len(ids)}
     queries.add_paper(connection, id=document_id, type=findings.type, readers=findings.readers, **about, **extent)
     rows = (
         (

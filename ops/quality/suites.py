@@ -19,7 +19,7 @@ class Check:
     measure: str
     expectation: str
     problem: str
-    remedy: str = "Restore a backup, or `kvarn erase` these documents and send them again."
+    remedy: str = "Run `kvarn reprocess --force ID…`, which makes them anew from their originals."
     most: float = 0
     counts: bool = False
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 from sqlalchemy import StaticPool
+from sqlalchemy.exc import SQLAlchemyError
 
 from schemas.errors import BadInputError
 from store.database import Connection
@@ -18,13 +19,13 @@ class Expected(BaseModel):
     """An expectation, as Great Expectations writes one."""
 
     type: str
-    kwargs: dict[str, Any] = {}
+    kwargs: dict[str, Any] = {}  # type: ignore[no-redef]
     description: str | None = None
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """`error` says why the expectation could not be judged. Each example has its key, and the column that is at fault."""
+    """`error` says why the expectation could not be judged. `key` is the column that names the examples."""
 
     success: bool
     error: str | None = None
@@ -42,7 +43,7 @@ class Outcome:
             return ", ".join(examples) + (f" and {count - len(examples):,} more" if count > len(examples) else "")
         if count:
             return f"{count:,} of {self.found['element_count']:,} rows"
-        return f"the value is {observed:,}" if isinstance(observed, int | float) else "the values differ"
+        return f"the observed value is {observed:,}" if isinstance(observed, int | float) else "the values differ"
 
 
 def validate(connection: Connection, query: str, suite: Sequence[Expected], key: str | None) -> list[Outcome]:
@@ -57,7 +58,7 @@ def validate(connection: Connection, query: str, suite: Sequence[Expected], key:
             source = context.data_sources.add_postgres("store", connection_string=NO_ADDRESS, kwargs=engine)
             batch = source.add_query_asset("rows", query).add_batch_definition_whole_table("all").get_batch()
             return [_outcome(batch.validate(_expectation(one), result_format=detail), key) for one in suite]
-        except (gx.exceptions.GreatExpectationsError, ValueError) as error:
+        except (gx.exceptions.GreatExpectationsError, SQLAlchemyError, OSError, TypeError, ValueError) as error:
             raise BadInputError(" ".join(str(error).split())) from error
 
 

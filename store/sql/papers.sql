@@ -4,8 +4,9 @@ SELECT id, array_to_string(section, ' > '), text FROM clauses WHERE document_id 
 -- name: adopted_ids(pack)
 SELECT id FROM issued WHERE pack = :pack AND adopted;
 
--- name: add_paper(id, pack, file, sha256, type, pages, scanned, gaps, readers, recipe)!
-INSERT INTO papers VALUES (:id, :pack, :file, :sha256, :type, :pages, :scanned::int[], :gaps, :readers, :recipe);
+-- name: add_paper(id, pack, file, sha256, type, pages, scanned, gaps, readers, recipe, clauses)!
+INSERT INTO papers (document_id, pack, file, sha256, type, pages, scanned, gaps, readers, recipe, clause_count)
+VALUES (:id, :pack, :file, :sha256, :type, :pages, :scanned::int[], :gaps, :readers, :recipe, :clauses);
 
 -- name: to_read(id)^
 SELECT file, type FROM work JOIN texts USING (document_id, revision) JOIN papers USING (document_id) WHERE id = :id;

@@ -135,7 +135,7 @@ FROM (SELECT document_id, title, text || '' AS body FROM texts OFFSET 0) AS t,
 SELECT t.document_id AS subject, s.arguments, s.sentences,
        CASE WHEN kind = 'tender' THEN (
            SELECT coalesce(misquoted(body, array_agg((start_offset, end_offset, text)::citation ORDER BY start_offset))
-                           + abs(max(position) + 1 - count(*)) + (right(body, -max(end_offset)) ~ '[[:alpha:]]')::int, 1)
+                           + abs(count(*) - (SELECT clause_count FROM papers WHERE document_id = t.document_id)), 1)
            FROM clauses WHERE document_id = t.document_id) END AS requirements
 FROM (SELECT document_id, kind, title, text || '' AS body FROM texts OFFSET 0) AS t,
      LATERAL (

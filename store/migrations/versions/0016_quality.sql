@@ -5,6 +5,10 @@
 ALTER TABLE positions ADD records bigint NOT NULL DEFAULT 0, ADD skipped bigint NOT NULL DEFAULT 0;
 UPDATE positions SET skipped = next_offset;
 
+-- A file can end in a page's footer, so its text does not show that the last clause is gone.
+ALTER TABLE papers ADD clause_count integer;
+UPDATE papers p SET clause_count = (SELECT count(*) FROM clauses WHERE document_id = p.document_id);
+
 -- No trigger keeps these, since it would record a stray DELETE as well. See store/deletions.py.
 CREATE TABLE row_totals (
     name text PRIMARY KEY,

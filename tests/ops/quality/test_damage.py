@@ -1,11 +1,13 @@
 import uuid
 
+from alembic import command
+
 from ops.quality.suites import SUITES
 from schemas.ledger import SUMMARISE, Place, Record
 from schemas.nightly import Nightly
 from schemas.results import Summary
 from schemas.settings import Settings
-from store import ledger, written
+from store import ledger, schema, written
 from store.arrivals import accept
 from store.checks import latest_results
 from store.erasure import erase
@@ -144,6 +146,19 @@ def test_a_loss_before_the_first_check_stays_until_it_is_accepted(database, publ
     assert failures("tables", accept=["tables.shrunk"]) == failures("tables") == open_alerts(database) == {}
     database.execute("TRUNCATE documents CASCADE")
     assert "“documents” (by 7)" in failures("tables")["tables.shrunk"]
+
+
+def test_an_upgraded_store_starts_from_what_it_holds(database, database_url, failures, monkeypatch):
+    database.execute("DROP SCHEMA kvarn, api CASCADE")
+    with monkeypatch.context() as patch:
+        patch.setattr(command, "upgrade", lambda config, _, upgrade=command.upgrade: upgrade(config, "0012"))
+        schema.migrate(database_url)
+    database.execute("INSERT INTO documents VALUES ('speech:1', 'speech', NULL, 1, NULL, NULL, false, 1, 1)")
+    database.execute("INSERT INTO positions VALUES ('topic', 0, 70)")
+    schema.migrate(database_url)
+    move_position(database, ("topic", 0), 70, 71)
+    database.execute("DELETE FROM documents")
+    assert set(failures("ledger", "tables")) == {"tables.shrunk"}
 
 
 def test_lost_work_and_changed_counts_are_caught(database, send, failures):
