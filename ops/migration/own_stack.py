@@ -1,8 +1,6 @@
 """What the stack does while its store moves: it stops its services, takes the new address, and starts again."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from ops.alerts.kept import OWN_STORE
 from ops.migration.addresses import require_readable, shown
@@ -57,23 +55,13 @@ def move_own_store(destination: str, progress: Progress) -> Receipt:
 
 
 def reopen_own_store(settings: Settings) -> bool:
-    with _store_url(settings) as url, connect(url) as connection:
+    with lifecycle.with_store(settings) as reached, connect(reached.database_url) as connection:
         return reopen(connection)
 
 
 def _live_url(settings: Settings) -> str | None:
     record = running(lifecycle.layout_of(settings))
     return (record.settings(settings) if record else settings).database_url
-
-
-@contextmanager
-def _store_url(settings: Settings) -> Iterator[str]:
-    """Starts the local Postgres for the while, if it must."""
-    if url := _live_url(settings):
-        yield url
-    else:
-        with lifecycle.without_services(settings) as url:
-            yield url
 
 
 def _describe_way_back(receipt: Receipt, asked: Settings) -> None:

@@ -50,7 +50,8 @@ def serve(layout: Layout) -> NoReturn:
     if not any(data.glob("*")):
         _create_cluster(layout, programs, data)
     (data / "postmaster.pid").unlink(missing_ok=True)
-    shutil.copyfile(CONFIGURATION, data / "postgresql.conf")
+    for_indexes = "".join(f"{name} = '{value}'\n" for name, value in bulk_settings(2).items())
+    (data / "postgresql.conf").write_text(CONFIGURATION.read_text() + for_indexes)
     options = ["-p", str(layout.ports()["postgres"]), "-c", f"cluster_name={mark(layout, 'postgres')}"]
     command = [str(programs / "postgres"), "-D", _enter(data), *options]
     if account := _account():
