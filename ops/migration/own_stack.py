@@ -22,7 +22,8 @@ def preview_move(destination: str) -> Preview:
     preview = Preview()
     with failure_as_refusal(preview):
         require_readable(destination, "--to")
-        with _store_url(load_settings()) as source:
+        with lifecycle.with_store(load_settings()) as reached:
+            source = str(reached.database_url)
             preview.tables = measure_store(source)
             check_move(source, destination)
     preview.objections = [Objection(None, preview.refused, stops_copy=True)] if preview.refused else []
