@@ -1,4 +1,4 @@
-"""A large store, and the time that `kvarn check` takes on it.
+"""A large store, and the time that an idle `kvarn reprocess` and `kvarn check` take on it.
 
 python -m benchmarks.large_store DATABASE_URL [ARCHIVE.zip DOCUMENTS]
 
@@ -7,6 +7,7 @@ document also gets a summary under that model's recipe, though no model is asked
 """
 
 import sys
+import time
 import uuid
 from collections.abc import Sequence
 from contextlib import suppress
@@ -23,10 +24,12 @@ from jobs.sentences import find_sentences
 from jobs.summary import summarise
 from jobs.written.step import WriteSummary
 from ops.quality.run import check
+from ops.reprocess import reprocess
 from ray_cluster.batches import prepare_batch
 from schemas.calls import Call, Reply
 from schemas.events import Event
 from schemas.ledger import PREPARE, SUMMARISE, Place, Record
+from schemas.reprocessing import Selection, Terms
 from schemas.settings import Settings, load_settings
 from store import ledger, written
 from store.arrivals import accept
@@ -132,6 +135,9 @@ def main(url: str, archive: str | None = None, documents: str = "500000") -> Non
         fill(settings, [longer[(2 * n + 1) * len(longer) // (2 * SEEDS)] for n in range(SEEDS)], int(documents))
     with connect(url) as connection:
         [sizes] = connection.execute("SELECT (SELECT count(*) FROM texts), (SELECT count(*) FROM passages)")
+    started = time.perf_counter()
+    stale = reprocess(settings, Selection(), Terms(unattended=True), print, print, wait=False).stale
+    print(f"{stale:,} found out of date in {time.perf_counter() - started:.1f} s")
     report = check(settings)
     print(f"{sizes[0]:,} documents and {sizes[1]:,} passages checked in {report.seconds:.0f} s")
     for failure in report.failed:

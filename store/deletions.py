@@ -1,6 +1,6 @@
 """The totals by which `kvarn check` tells a deletion from a loss. Each is recorded in the transaction that it counts.
 
-Intake counts the documents and Kafka records that it adds. For the other tables, the most that a check has seen must do.
+Intake counts the documents and Kafka records that it adds. For the other tables, the most that a check saw must do.
 """
 
 from store.database import Connection, named_sql
