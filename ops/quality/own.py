@@ -3,6 +3,7 @@
 import json
 import tomllib
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -88,7 +89,7 @@ def _bounded(expected: Expected) -> Expected:
     if not isinstance(query := expected.kwargs.get("unexpected_rows_query"), str):
         return expected
     bounded = {"unexpected_rows_query": f"{_all_of(query)} LIMIT {MOST_UNEXPECTED_ROWS}"}
-    return expected.model_copy(update={"kwargs": expected.kwargs | bounded})
+    return replace(expected, kwargs=expected.kwargs | bounded)
 
 
 def _in_words(expected: Expected) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import BaseModel
 from sqlalchemy import StaticPool
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -15,11 +14,12 @@ EXAMPLES = 5
 NO_ADDRESS = "postgresql+psycopg://unused@unused.invalid/"  # one is required, though the connection is given
 
 
-class Expected(BaseModel):
+@dataclass(frozen=True)
+class Expected:
     """An expectation, as Great Expectations writes one."""
 
     type: str
-    kwargs: dict[str, Any] = {}  # type: ignore[no-redef]
+    kwargs: dict[str, Any] = field(default_factory=dict)
     description: str | None = None
 
 
