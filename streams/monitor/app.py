@@ -25,7 +25,8 @@ from streams.monitor.counting import Counts, sight
 
 log = logging.getLogger(__name__)
 
-PROBE_SECONDS, PATIENCE_SECONDS, STUCK_SECONDS = 4, 10, 120
+PROBE_SECONDS, PATIENCE_SECONDS = 4, 10
+STUCK_SECONDS = 240  # long enough for the judge's alert to open before a restart resets its clock
 CONSUMER_OPTIONS = {
     "enable_auto_commit": False,
     "auto_offset_reset": "latest",

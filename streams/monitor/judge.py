@@ -113,7 +113,7 @@ class Judge:
         if not (trouble := self._trend.observe(now, backlog)):
             is_unsure = backlog.size and now < self._started + 2 * STILL
             self._settle(BACKLOG, now, {}, ["events"] if is_unsure else [])
-        elif "events" not in self._said.get(BACKLOG, ()):
+        elif "events" not in open_subjects(self._connection, BACKLOG):
             largest = store.work_by_source(self._connection, failed=False).most_common(1)
             mostly = "".join(f", {count:,} of them from {source or UNNAMED}" for source, count in largest)
             message = (

@@ -60,15 +60,16 @@ class Monitor:
                 stop.wait(LOOK_SECONDS)
 
     def _judge_on(self, connection: Connection, stop: threading.Event) -> None:
+        """Only a finished look is a sign of life, so neither a standby nor a loop of crashes hides a dead judge."""
         judge = None
         while not stop.is_set():
             now, problem = datetime.now(UTC), self._problem()
             if not judge and take_post(connection, "monitor"):
                 judge = Judge(connection, self._settings.monitor, self._backlog, now)
-            beat(connection, "monitor", problem)
             activities = self._counts.take(now)
             if judge:
                 judge.look(now, activities, problem)
+                beat(connection, "monitor", problem)
             stop.wait(LOOK_SECONDS)
 
     def _problem(self) -> str | None:

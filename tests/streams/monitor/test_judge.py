@@ -2,9 +2,11 @@
 
 import json
 import ssl
+import threading
 import uuid
 from datetime import UTC, datetime, timedelta
 
+import psycopg
 import pytest
 
 from schemas.events import Rejection
@@ -14,10 +16,11 @@ from schemas.monitor import Backlog, Monitoring
 from schemas.settings import Settings
 from store import feeds, riksdag
 from store import monitor as store
-from store.alerts import list_alerts
+from store.alerts import list_alerts, resolve_alerts
+from store.heartbeats import heartbeats, take_post
 from store.rejections import keep_unsent
 from streams.feeds.parsing.identity import source_at
-from streams.monitor import counting
+from streams.monitor import counting, service
 from streams.monitor.backlog import Trend
 from streams.monitor.connection import connection_options
 from streams.monitor.judge import MORE, MOST_ALERTS, Judge
@@ -164,6 +167,9 @@ def test_work_that_stands_still_is_an_alarm_unless_it_is_reprocessing(watched, d
     send(speech("live", source="wire"))
     watched.wait(4)
     assert "1 of them from wire" in list_alerts(database)[0].message
+    resolve_alerts(database, "backlog", ["events"])
+    watched.look()
+    assert watched.alerts() == [("backlog", "events")]
     database.execute("DELETE FROM work WHERE priority = 0")
     watched.look()
     assert watched.alerts() == []
@@ -187,6 +193,19 @@ def test_backlog_is_judged_by_its_trend(backlog, changes):
         if (word := trouble and trouble.split()[1]) != seen[-1]:
             seen.append(word)
     assert seen[1:] == changes
+
+
+def test_monitor_that_stands_by_or_crashes_gives_no_sign_of_life(database, database_url, monkeypatch):
+    monkeypatch.setattr(service, "PATIENCE_SECONDS", 0)
+    monitor, one_round = service.Monitor(Settings(database_url=database_url)), threading.Event()
+    monkeypatch.setattr(one_round, "wait", lambda _: one_round.set())
+    assert take_post(database, "monitor")
+    monitor.judge(one_round)
+    database.execute("SELECT pg_advisory_unlock_all(); DROP TABLE feeds CASCADE")
+    one_round.clear()
+    with pytest.raises(psycopg.errors.UndefinedTable):
+        monitor.judge(one_round)
+    assert "monitor" not in heartbeats(database)
 
 
 def test_librdkafkas_settings_reach_aiokafka():
