@@ -12,12 +12,20 @@ from schemas.ledger import Priority
 from schemas.monitor import Activity, Backlog, History, Hour, Source
 from store import feeds
 from store.database import Connection, named_sql
+from store.heartbeats import take_post
 
 queries = named_sql("monitor")
 
 MOST_SOURCES, MOST_DAYS = 5000, 1200
 HOURS_KEPT = timedelta(days=36)
 UNWATCHED_AFTER = timedelta(seconds=20)
+LONGEST_IDLING = "30s"
+
+
+def take_judges_post(connection: Connection) -> bool:
+    """Postgres takes it from a holder that hangs or whose machine is gone, and would otherwise keep it for hours."""
+    queries.limit_idling(connection, limit=LONGEST_IDLING)
+    return take_post(connection, "monitor")
 
 
 def record(connection: Connection, now: datetime, activities: Mapping[str, Activity]) -> None:

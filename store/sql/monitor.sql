@@ -40,6 +40,9 @@ WITH missed AS (
 INSERT INTO source_watch (watched_until) SELECT :now WHERE EXISTS (SELECT FROM sources)
 ON CONFLICT (one) DO UPDATE SET watched_until = excluded.watched_until;
 
+-- name: limit_idling(limit)^
+SELECT set_config('idle_session_timeout', :limit, false);
+
 -- name: sources()
 SELECT name, kind, sent_by_kvarn, last_seen, unwatched, typical_gap FROM sources ORDER BY name;
 

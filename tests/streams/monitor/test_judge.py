@@ -17,6 +17,7 @@ from schemas.settings import Settings
 from store import feeds, riksdag
 from store import monitor as store
 from store.alerts import list_alerts, resolve_alerts
+from store.database import connect
 from store.heartbeats import heartbeats, take_post
 from store.rejections import keep_unsent
 from streams.feeds.parsing.identity import source_at
@@ -25,6 +26,7 @@ from streams.monitor.backlog import Trend
 from streams.monitor.connection import connection_options
 from streams.monitor.judge import MORE, MOST_ALERTS, Judge
 from tests.events import speech
+from tests.eventually import eventually
 
 START, STEP = datetime(2026, 3, 3, 10, tzinfo=UTC), timedelta(seconds=15)
 
@@ -206,6 +208,13 @@ def test_monitor_that_stands_by_or_crashes_gives_no_sign_of_life(database, datab
     with pytest.raises(psycopg.errors.UndefinedTable):
         monitor.judge(one_round)
     assert "monitor" not in heartbeats(database)
+
+
+def test_judge_that_hangs_loses_its_post(database, database_url, monkeypatch):
+    monkeypatch.setattr(store, "LONGEST_IDLING", "200ms")
+    with connect(database_url) as hanging:
+        assert store.take_judges_post(hanging)
+        assert eventually(lambda: take_post(database, "monitor"))
 
 
 def test_librdkafkas_settings_reach_aiokafka():
