@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 BAD_RECIPE = "bad_recipe"
 IDLE_SECONDS, SHORTEST_PAUSE = 5, 0.1
 RESTART = (
-    "The workers have other prompts or settings for the {} than this run asked for. "
+    "The workers have other prompts or settings than this run asked for. "
     "Run `kvarn down` and `kvarn up`, and then reprocess again."
 )
 
@@ -96,7 +96,7 @@ class Steward:
         """Why the recipe may not go on."""
         asks, share = trial.asks, pacing.bad_share(trial)
         if trial.held and asks not in self._recipes:
-            return RESTART.format(asks.title)
+            return RESTART
         if standing.keep_going or not pacing.is_bad(trial):
             if trial.released and not standing.outstanding and (standing.keep_going or share <= 0.5):
                 alerts.resolve_alerts(connection, BAD_RECIPE, [asks.subject])

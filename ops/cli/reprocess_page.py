@@ -18,7 +18,7 @@ BASES = {
     "recipe": "earlier calls with this recipe",
     "model": "this model's earlier calls",
     "role": "another model's calls. `--sample 20` measures this one",
-    None: "a guess, since no model has been called. `--sample 20` measures it",
+    None: "a guess, since no call has been measured. `--sample 20` measures some",
 }
 MOST_REQUIREMENTS = 10
 

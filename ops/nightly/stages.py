@@ -10,6 +10,7 @@ from importlib.metadata import version
 
 from jobs.llm.prompt_files import Prompts
 from ops.waiting import poll_store
+from schemas.errors import SetupError
 from schemas.nightly import Checked, Retried, Stage
 from schemas.reprocessing import ReprocessReport, Selection, Terms
 from schemas.settings import Settings
@@ -51,12 +52,15 @@ def retry(shift: Shift) -> Retried:
 def reprocess(shift: Shift) -> ReprocessReport:
     """What an interrupted start has queued goes on without it. That ends first, or the budget would be given twice."""
     from ops.reprocess import reprocess
+    from ray_cluster.reprocessing import RESTART
 
     count = partial(nights.count_reprocessings, since=shift.started_at)
     _wait_for(shift, "earlier reprocessing", count, shift.terms().minutes or 0)
     with connect(shift.settings.database_url) as connection:
         earlier = nights.reprocessed(connection, since=shift.started_at)
     last = reprocess(shift.settings, Selection(), shift.terms(), shift.tell, shift.progress)
+    if last.stopped == RESTART:  # the one fault that has no alert of its own
+        raise SetupError(RESTART)
     return replace(last, **{name: getattr(last, name) + number for name, number in earlier.items()})
 
 

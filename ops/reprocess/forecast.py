@@ -33,7 +33,7 @@ GUESSED_REPLY_TOKENS = {SUMMARISE: 300, EXTRACT: 80}
 
 @dataclass(frozen=True)
 class Price:
-    """`seconds` is None while no model has been called. `basis` says whose calls the tokens and time go by."""
+    """`seconds` is None while no call has been measured. `basis` says whose calls the tokens and time go by."""
 
     title: str
     step: str

@@ -8,7 +8,10 @@ SELECT FROM documents WHERE id = ANY(:ids::text[]) ORDER BY id FOR KEY SHARE;
 SELECT id FROM work WHERE id = ANY(:ids::bigint[]);
 
 -- name: past_calls(role, model, recipe)
+-- Another recipe whose replies were mostly refused says nothing about this one.
 SELECT recipe = :recipe, model = :model, extract(epoch FROM called_at)::float8, seconds, characters, prompt_tokens,
        completion_tokens, rewrite
-FROM (SELECT * FROM model_calls ORDER BY id DESC LIMIT 20000) AS latest
-WHERE role = :role AND characters IS NOT NULL;
+FROM (SELECT *, avg((outcome <> 'accepted')::int) OVER (PARTITION BY recipe) AS refused
+      FROM (SELECT * FROM model_calls ORDER BY id DESC LIMIT 20000) AS latest
+      WHERE role = :role AND characters IS NOT NULL) AS measured
+WHERE recipe = :recipe OR refused <= 0.5;

@@ -49,13 +49,13 @@ UPDATE work
 SET state = 'waiting', suspect = false, attempts = 0, not_before = NULL, reason = NULL,
     priority = greatest(priority, :priority),
     retries = CASE WHEN retried_with = :setup THEN retries + 1 ELSE 1 END, retried_at = now(), retried_with = :setup
-WHERE id IN (
+WHERE id = ANY(ARRAY(
     SELECT id FROM work
     WHERE state = 'failed' AND (
         retried_with IS DISTINCT FROM :setup
         OR attempts > 0 AND step <> ALL(:model_steps) AND retries < :retries
            AND retried_at < now() - 2 ^ retries * interval '1 day' + interval '12 hours')
-    ORDER BY retried_at NULLS FIRST, id LIMIT :most FOR UPDATE SKIP LOCKED)
+    ORDER BY retried_at NULLS FIRST, id LIMIT :most FOR UPDATE SKIP LOCKED))
 RETURNING id, step;
 
 -- name: count_outstanding(ids)$

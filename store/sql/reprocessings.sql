@@ -32,32 +32,33 @@ UPDATE trials SET replies = replies + :replies, refused = refused + :refused, to
 WHERE run = :run AND recipe = :recipe;
 
 -- name: release(run, recipe, step, kinds, most)!
+-- An array is made once. With IN, the planner may run the subquery for each row, and get `most` new ones each time.
 WITH released AS (
-    UPDATE work SET priority = 2 WHERE id IN (
+    UPDATE work SET priority = 2 WHERE id = ANY(ARRAY(
         SELECT id FROM work held
         WHERE state = 'waiting' AND step = :step AND NOT suspect AND priority = 3 AND runs[1] = :run
           AND split_part(document_id, chr(58), 1) = ANY(:kinds::text[])
           AND NOT EXISTS (SELECT FROM work WHERE document_id = held.document_id AND step = 'prepare' AND state <> 'failed')
-        ORDER BY id LIMIT :most FOR UPDATE SKIP LOCKED)
+        ORDER BY id LIMIT :most FOR UPDATE SKIP LOCKED))
     RETURNING 1
 )
 UPDATE trials SET released = released + (SELECT count(*) FROM released) WHERE run = :run AND recipe = :recipe;
 
 -- name: release_strays()!
 -- Work that was retried after its run had ended leaves what follows it with no one to let it go.
-UPDATE work SET priority = 2 WHERE id IN (
+UPDATE work SET priority = 2 WHERE id = ANY(ARRAY(
     SELECT id FROM work
     WHERE state = 'waiting' AND step IN ('summarise', 'extract') AND NOT suspect AND priority = 3
       AND NOT EXISTS (SELECT FROM reprocessings WHERE ended_at IS NULL)
-    FOR UPDATE SKIP LOCKED);
+    FOR UPDATE SKIP LOCKED));
 
 -- name: take_back(run, step, kinds)$
 WITH taken AS (
-    DELETE FROM work WHERE id IN (
+    DELETE FROM work WHERE id = ANY(ARRAY(
         SELECT id FROM work
         WHERE runs[1] = :run AND state = 'waiting' AND priority >= 2
           AND (:step::text IS NULL OR step = :step AND split_part(document_id, chr(58), 1) = ANY(:kinds::text[]))
-        FOR UPDATE SKIP LOCKED)
+        FOR UPDATE SKIP LOCKED))
     RETURNING 1
 )
 UPDATE reprocessings SET taken_back = taken_back + (SELECT count(*) FROM taken) WHERE run = :run

@@ -9,13 +9,14 @@ from datetime import date
 import pytest
 
 from ops.cli.reprocess_page import preview_page
+from ops.nightly import stages
 from ops.reprocess import reprocess
 from ops.reprocess.forecast import stand_for_all
 from ops.reprocess.preview import preview
 from ray_cluster.batches import prepare_batch
 from ray_cluster.recipes import model_steps
 from ray_cluster.reprocessing import Steward
-from schemas.errors import BadInputError
+from schemas.errors import BadInputError, SetupError
 from schemas.ledger import PREPARE
 from schemas.reprocessing import ReprocessReport, Selection, Terms
 from schemas.settings import Settings
@@ -133,11 +134,14 @@ def test_bad_recipe_stops_early_keeps_the_old_results_and_alerts_until_it_is_gon
     written = operator.summaries()
     operator.change_prompt("Invent.")
     operator.server.script = lying
+    operator.database.execute("ANALYZE work")  # as after a quiet day: the planner takes the ledger for empty
     report = operator.run()
     assert "refused" in report.stopped
     assert (report.llm_calls, report.left, report.over_budget) == (40, 40, False)
     assert (operator.summaries(), operator.open_alerts()) == (written, [("bad_recipe",)])
     assert operator.run(terms=UNATTENDED).llm_calls == 0
+    operator.change_prompt("Mended.")
+    assert preview(operator.settings, ALL, 0).llm_calls == 60
     (operator.prompts / "summarise.txt").unlink()
     assert (operator.run().stale, operator.open_alerts()) == (0, [])
 
@@ -177,11 +181,13 @@ def test_run_outlasts_its_command_and_a_second_command_doubles_nothing(operator,
     assert operator.rows("SELECT count(*) FROM reprocessings WHERE ended_at IS NULL") == [(0,)]
 
 
-def test_prompt_that_the_workers_do_not_have_is_refused(operator, publish):
+def test_prompt_that_the_workers_do_not_have_is_refused_and_fails_the_nights_stage(operator, publish):
     publish(speeches(2))
     with operator.cluster():
         operator.change_prompt("Newer.")
         report = operator.ask()
+        with pytest.raises(SetupError, match="kvarn down"):
+            stages.reprocess(stages.Shift(operator.settings, None, lambda: UNATTENDED, print, print))
     assert ("kvarn down" in report.stopped, operator.server.requests) == (True, [])
 
 
