@@ -134,7 +134,6 @@ def test_bad_recipe_stops_early_keeps_the_old_results_and_alerts_until_it_is_gon
     written = operator.summaries()
     operator.change_prompt("Invent.")
     operator.server.script = lying
-    operator.database.execute("ANALYZE work")  # as after a quiet day: the planner takes the ledger for empty
     report = operator.run()
     assert "refused" in report.stopped
     assert (report.llm_calls, report.left, report.over_budget) == (40, 40, False)
@@ -144,6 +143,14 @@ def test_bad_recipe_stops_early_keeps_the_old_results_and_alerts_until_it_is_gon
     assert preview(operator.settings, ALL, 0).llm_calls == 60
     (operator.prompts / "summarise.txt").unlink()
     assert (operator.run().stale, operator.open_alerts()) == (0, [])
+
+
+def test_first_wave_keeps_its_size_when_the_planner_takes_the_ledger_for_empty(operator, publish):
+    publish(speeches(30))
+    operator.database.execute("ANALYZE work")
+    operator.ask(wait=False)
+    Steward(operator.settings.database_url, model_steps(operator.settings)).tend(operator.database)
+    assert operator.rows("SELECT sum(released) FROM trials") == [(20,)]
 
 
 def test_keep_going_tries_every_document(operator, publish):
