@@ -7,6 +7,8 @@ from store.database import Connection, named_sql, storable
 
 queries = named_sql("heartbeats")
 
+LONGEST_IDLING = "30s"
+
 
 @dataclass(frozen=True)
 class Heartbeat:
@@ -22,7 +24,8 @@ def beat(connection: Connection, service: str, problem: str | None = None) -> No
 
 
 def take_post(connection: Connection, service: str) -> bool:
-    """True for one instance of the service, until its connection ends."""
+    """True for one instance of the service, until its connection ends. Postgres ends that of a holder that hangs."""
+    queries.limit_idling(connection, limit=LONGEST_IDLING)
     return bool(queries.take_post(connection, service=service))
 
 

@@ -12,20 +12,12 @@ from schemas.ledger import Priority
 from schemas.monitor import Activity, Backlog, History, Hour, Source
 from store import feeds
 from store.database import Connection, named_sql
-from store.heartbeats import take_post
 
 queries = named_sql("monitor")
 
 MOST_SOURCES, MOST_DAYS = 5000, 1200
 HOURS_KEPT = timedelta(days=36)
 UNWATCHED_AFTER = timedelta(seconds=20)
-LONGEST_IDLING = "30s"
-
-
-def take_judges_post(connection: Connection) -> bool:
-    """Postgres takes it from a holder that hangs or whose machine is gone, and would otherwise keep it for hours."""
-    queries.limit_idling(connection, limit=LONGEST_IDLING)
-    return take_post(connection, "monitor")
 
 
 def record(connection: Connection, now: datetime, activities: Mapping[str, Activity]) -> None:
@@ -54,8 +46,8 @@ def history(connection: Connection, name: str) -> History:
     return History([Hour(*row) for row in queries.hours(connection, name=name)], sorted(arrived), sorted(dated))
 
 
-def unseen_since_alert(connection: Connection, check_name: str) -> set[str]:
-    return {name for (name,) in queries.unseen_since_alert(connection, check_name=check_name)}
+def unseen_since_alert(connection: Connection, check_name: str, resolved: bool = False) -> set[str]:
+    return {name for (name,) in queries.unseen_since_alert(connection, check_name=check_name, resolved=resolved)}
 
 
 def last_rejection(connection: Connection) -> int:

@@ -8,5 +8,8 @@ SELECT service, beat_at, beat_at > now() - interval '30 seconds', problem FROM h
 -- name: forget()!
 DELETE FROM heartbeats;
 
+-- name: limit_idling(limit)^
+SELECT set_config('idle_session_timeout', :limit, false);
+
 -- name: take_post(service)$
 SELECT pg_try_advisory_lock(hashtextextended('kvarn post ' || :service, 0));

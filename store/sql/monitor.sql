@@ -40,9 +40,6 @@ WITH missed AS (
 INSERT INTO source_watch (watched_until) SELECT :now WHERE EXISTS (SELECT FROM sources)
 ON CONFLICT (one) DO UPDATE SET watched_until = excluded.watched_until;
 
--- name: limit_idling(limit)^
-SELECT set_config('idle_session_timeout', :limit, false);
-
 -- name: sources()
 SELECT name, kind, sent_by_kvarn, last_seen, unwatched, typical_gap FROM sources ORDER BY name;
 
@@ -53,9 +50,9 @@ SELECT arrival_days, document_days FROM sources WHERE name = :name;
 SELECT start, events, arrivals, longest_gap, duplicates, rejected, failed FROM source_hours
 WHERE source = :name ORDER BY start;
 
--- name: unseen_since_alert(check_name)
+-- name: unseen_since_alert(check_name, resolved)
 SELECT name FROM sources JOIN alerts ON subject = name
-WHERE check_name = :check_name AND resolved_at IS NULL AND opened_at > last_seen;
+WHERE check_name = :check_name AND (resolved_at IS NOT NULL) = :resolved AND opened_at > last_seen;
 
 -- name: last_rejection()$
 SELECT coalesce(max(id), 0) FROM rejections;

@@ -84,7 +84,8 @@ class Judge:
         ]
         unseen = store.unseen_since_alert(self._connection, SILENT)
         standing = {source.name for source in watched if source.name in unseen and source.name not in limits}
-        suspects = [s for s in watched if s.name not in standing and s.name not in failing]
+        dismissed = store.unseen_since_alert(self._connection, SILENT, resolved=True) - limits.keys()
+        suspects = [s for s in watched if s.name not in failing and s.name not in standing and s.name not in dismissed]
         self._verdicts = {
             s.name: v for s in suspects if (v := self._verdicts.get(s.name)) and v.last_seen == s.last_seen
         }

@@ -11,7 +11,7 @@ from schemas.monitor import Backlog
 from schemas.settings import Settings
 from store import monitor as store
 from store.database import Connection, connect, snapshot
-from store.heartbeats import beat
+from store.heartbeats import beat, take_post
 from store.positions import positions
 from streams.kafka import BACKFILL, Broker, topic
 from streams.monitor.app import PATIENCE_SECONDS, Reading
@@ -64,7 +64,7 @@ class Monitor:
         judge = None
         while not stop.is_set():
             now, problem = datetime.now(UTC), self._problem()
-            if not judge and store.take_judges_post(connection):
+            if not judge and take_post(connection, "monitor"):
                 judge = Judge(connection, self._settings.monitor, self._backlog, now)
             activities = self._counts.take(now)
             if judge:

@@ -82,6 +82,15 @@ def test_silence_opens_once_outlasts_a_restart_and_ends_when_the_source_is_back(
     assert sum(hour.events for hour in store.history(watched.database, "wire").hours) == 13
 
 
+def test_silence_that_is_resolved_by_hand_stays_so(watched):
+    watched.steady("script")
+    watched.wait(4)
+    assert watched.alerts() == [("silent_source", "script")]
+    watched.database.execute("UPDATE alerts SET resolved_at = now()")
+    watched.wait(4)
+    assert watched.alerts() == []
+
+
 def test_outage_of_kafka_is_an_alarm_of_its_own_and_no_source_is_blamed(watched):
     watched.steady("wire")
     watched.problem = "Kafka does not answer"
@@ -211,9 +220,9 @@ def test_monitor_that_stands_by_or_crashes_gives_no_sign_of_life(database, datab
 
 
 def test_judge_that_hangs_loses_its_post(database, database_url, monkeypatch):
-    monkeypatch.setattr(store, "LONGEST_IDLING", "200ms")
+    monkeypatch.setattr("store.heartbeats.LONGEST_IDLING", "200ms")
     with connect(database_url) as hanging:
-        assert store.take_judges_post(hanging)
+        assert take_post(hanging, "monitor")
         assert eventually(lambda: take_post(database, "monitor"))
 
 
