@@ -78,7 +78,7 @@ def find_stale(
     connection: Connection, stale: Stale, among: Selection = EVERYTHING, run: UUID = NO_RUN, takes_over: bool = True
 ) -> list[Owed]:
     """Unless it `takes_over`, it leaves alone what has failed and what another reprocessing has queued."""
-    kinds = [kind for kind in stale.kinds if kind in (among.kinds or Kind)]
+    kinds = [kind for kind in stale.kinds if not among.kinds or kind in among.kinds]
     if not kinds or stale.step not in (among.steps or [stale.step]):
         return []
     forced = among.force and stale.step != EMBED

@@ -91,7 +91,7 @@ def test_orphans_of_a_killed_supervisor_are_named_and_replaced_and_foreground_st
 
 
 def test_service_that_cannot_start_is_named_with_its_log_and_nothing_is_left(new_home):
-    (new_home.home / "postgres" / "data").mkdir(parents=True)
+    (new_home.home / "postgres" / "data" / "base").mkdir(parents=True)
     said = new_home.run("up", expect=1).stderr
     assert "postgres did not start" in said
     assert "FATAL" in said
