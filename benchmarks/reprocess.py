@@ -1,4 +1,4 @@
-"""The dry run against the real one, new documents meanwhile, and a change of embedding model there and back.
+"""The dry run against the real one, and how soon a new document is searchable during a change of embedding model.
 
 python -m benchmarks.reprocess ARCHIVE.zip DOCUMENTS
 
@@ -42,8 +42,6 @@ def main(archive: str, documents: str) -> None:
             stack.run("reprocess", "--no-wait")
             spread("ingest --wait, one speech, meanwhile", one_at_a_time(stack, events[:TRIES]))
             print(f"still to do after those: {stack.json('status')['waiting']:,}")
-        with restarted(stack):
-            foreseen_and_real(stack, "the first embedding again")
 
 
 if __name__ == "__main__":
