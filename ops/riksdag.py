@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from ops.ingest import IngestReport
-from ops.status import wait_until_idle
-from ops.waiting import wait_for_run
+from ops.waiting import wait_for_run, wait_until_idle
 from schemas.errors import KvarnError
 from schemas.kinds import Kind
 from schemas.settings import Settings

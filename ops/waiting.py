@@ -8,17 +8,19 @@ from typing import TypeVar
 from uuid import UUID
 
 from schemas.errors import UnavailableError
-from schemas.ledger import RunProgress
+from schemas.ledger import Counts, RunProgress
 from schemas.settings import Settings
 from store.database import Connection, connect
 from store.failures import failures
-from store.heartbeats import heartbeats
+from store.heartbeats import service_problems
+from store.reprocessings import open_runs
 from store.tallies import run_progress
+from streams.kafka import Broker
+from streams.status import STATUS_PATIENCE_SECONDS, with_backlog
 
 T = TypeVar("T")
 
 OUTAGE_SECONDS = 90
-SERVICES = ("intake", "workers")
 
 
 def wait_for_run(
@@ -33,6 +35,23 @@ def wait_for_run(
     if state.failed:
         tell_failures(settings, run, tell)
     return state
+
+
+def wait_until_idle(
+    settings: Settings, timeout: float | None, tell: Callable[[str], None], progress: Callable[[str], None]
+) -> None:
+    broker = Broker(settings, STATUS_PATIENCE_SECONDS)
+    deadline = time.monotonic() + (math.inf if timeout is None else timeout)
+
+    def look(connection: Connection) -> tuple[int, Counts]:
+        return len(open_runs(connection)), with_backlog(connection, broker)  # a run may be building an index
+
+    for reprocessings, state in poll_store(settings, look, tell, deadline):
+        if not (left := state.waiting + state.running or reprocessings):
+            return
+        if time.monotonic() > deadline:
+            raise UnavailableError(f"{left:,} events are still outstanding after {timeout:g} s. See `kvarn status`.")
+        progress(f"{state.waiting:,} waiting, {state.running:,} running")
 
 
 def tell_failures(settings: Settings, run: UUID, tell: Callable[[str], None]) -> None:
@@ -70,12 +89,6 @@ def poll_store(
                 raise
             note([str(error)])
             time.sleep(1)
-
-
-def service_problems(connection: Connection) -> list[str]:
-    beats = {name: beat for name, beat in heartbeats(connection).items() if beat.fresh}
-    silent = [f"the {name} service is silent: see `kvarn logs {name}`" for name in SERVICES if name not in beats]
-    return silent + [f"{name}: {beat.problem}" for name, beat in beats.items() if beat.problem]
 
 
 def _pause(waited: float, cost: float) -> float:

@@ -9,6 +9,18 @@ class BadInputError(KvarnError):
     """Terminal: this file, event, document or query fails the same way every time."""
 
 
+class NotFoundError(BadInputError):
+    """Nothing has this id or name."""
+
+
+class ForbiddenError(BadInputError):
+    """The caller's grant does not reach this far."""
+
+
+class ExpiredError(BadInputError):
+    """What was asked for is no longer kept."""
+
+
 class UnavailableError(KvarnError):
     """Transient: a server or model is out of reach, so work waits and uses up no attempts."""
 

@@ -86,6 +86,7 @@ class Shown(BaseModel):
     speaker: str | None
     party: str | None
     url: str | None
+    debate_id: str | None
     summary: str | None
     arguments: list[dict[str, Any]]
     tags: list[str]

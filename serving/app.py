@@ -2,50 +2,41 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Annotated
+from importlib.metadata import version
 
 import uvicorn
-from fastapi import FastAPI, Query, Request
-from fastapi.middleware.trustedhost import TrustedHostMiddleware
-from fastapi.responses import JSONResponse
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
 
-from answers.search import load_embedders, search
-from schemas.errors import BadInputError, KvarnError, SetupError
-from schemas.search import Hit, Search
+from answers.resources import Resources
+from answers.search import load_embedders
+from schemas.errors import SetupError
 from schemas.settings import Settings
-from serving.client import LOOPBACK
+from serving import access, api, console, health, mcp_server, metrics, openapi
+from serving.console.pages import STATIC
+from serving.refusals import explain_refusals
 from store.pool import Pool
 
 
 def create_app(settings: Settings) -> FastAPI:
-    embedders = load_embedders(settings)
-    pool = Pool(settings.database_url)
+    resources = Resources(settings, Pool(settings.database_url), load_embedders(settings))
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with pool:
-            yield
+        with resources.pool:
+            async with mcp:
+                yield
 
-    app = FastAPI(title="Kvarn", lifespan=lifespan, docs_url=None, redoc_url=None)  # both pages load from a CDN
-    # A web page can point its own name at loopback, but it cannot change the Host header.
-    app.add_middleware(TrustedHostMiddleware, allowed_hosts=[LOOPBACK, "localhost"])
-
-    @app.exception_handler(KvarnError)
-    def refuse(_: Request, error: KvarnError) -> JSONResponse:
-        return JSONResponse({"detail": str(error)}, 400 if isinstance(error, BadInputError) else 503)
-
-    @app.get("/health")
-    def health() -> dict[str, str]:
-        """Answers once the query embedder is loaded and Postgres does."""
-        with pool.connection():
-            return {"status": "ok"}
-
-    @app.get("/v1/search")
-    def search_documents(request: Annotated[Search, Query()]) -> list[Hit]:
-        """One hit for each document, the best first."""
-        with pool.connection() as connection:
-            return search(connection, embedders, request)
-
+    # FastAPI's own pages for the description load from a CDN.
+    app = FastAPI(title="Kvarn", version=version("kvarn"), lifespan=lifespan, docs_url=None, redoc_url=None)
+    app.state.resources = resources
+    for module in (api, health, metrics, console):
+        app.include_router(module.router)
+    app.mount("/static", StaticFiles(directory=STATIC))
+    mcp = mcp_server.attach(app, resources)
+    openapi.describe(app)
+    explain_refusals(app)
+    access.guard(app, resources)
     return app
 
 

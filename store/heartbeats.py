@@ -7,6 +7,7 @@ from store.database import Connection, named_sql, storable
 
 queries = named_sql("heartbeats")
 
+WORKING = ("intake", "workers")  # no work is done without them
 LONGEST_IDLING = "30s"
 
 
@@ -31,6 +32,12 @@ def take_post(connection: Connection, service: str) -> bool:
 
 def heartbeats(connection: Connection) -> dict[str, Heartbeat]:
     return {service: Heartbeat(*rest) for service, *rest in queries.heartbeats(connection)}
+
+
+def service_problems(connection: Connection) -> list[str]:
+    beats = {name: beat for name, beat in heartbeats(connection).items() if beat.fresh}
+    silent = [f"the {name} service is silent: see `kvarn logs {name}`" for name in WORKING if name not in beats]
+    return silent + [f"{name}: {beat.problem}" for name, beat in beats.items() if beat.problem]
 
 
 def forget_heartbeats(connection: Connection) -> None:

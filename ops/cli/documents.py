@@ -80,7 +80,7 @@ def wait(
     as_json: JsonFlag = False,
 ) -> None:
     """Wait until no event or work is outstanding."""
-    from ops.status import wait_until_idle
+    from ops.waiting import wait_until_idle
 
     settings = running_stack()
     with progress_line() as progress:
@@ -192,7 +192,7 @@ def _listed(failures: list["Failure"]) -> str:
 
 def _report_status(settings: "Settings", as_json: bool) -> None:
     from ops.stack.lifecycle import services
-    from ops.status import alert_status, current_status
+    from streams.status import alert_status, current_status
 
     counts, problems = current_status(settings)
     alerts = alert_status(settings)

@@ -1,7 +1,8 @@
 -- name: document(id)$
 SELECT to_jsonb(d) || jsonb_build_object(
     'speaker', nullif(array_to_string(d.speakers, ', '), ''), 'party', nullif(array_to_string(d.parties, ', '), ''),
-    'summary', s.summary, 'arguments', coalesce(s.arguments, '[]'), 'tags', coalesce(s.tags, '{}'), 'method', s.method
+    'summary', s.summary, 'arguments', coalesce(s.arguments, '[]'), 'tags', coalesce(s.tags, '{}'), 'method', s.method,
+    'debate_id', (SELECT debate_id FROM speeches WHERE document_id = :id)
 )
 FROM api.documents d LEFT JOIN api.summaries s ON s.document_id = d.id
 WHERE d.id = :id;

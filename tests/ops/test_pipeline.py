@@ -18,7 +18,7 @@ from ops import doctor
 from ops.ingest import Ingestion
 from ops.stack.lifecycle import layout_of
 from ops.stack.processes import members
-from ops.status import wait_until_idle
+from ops.waiting import wait_until_idle
 from schemas.errors import KvarnError
 from schemas.events import Event, Sourced
 from schemas.settings import Settings
@@ -241,7 +241,7 @@ def test_ingest_claims_no_delivery_when_kafka_is_unreachable(monkeypatch):
 
 
 def test_wait_keeps_its_timeout_when_kafka_is_unreachable(database_url, monkeypatch):
-    monkeypatch.setattr("ops.status.STATUS_PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr("streams.status.STATUS_PATIENCE_SECONDS", 0.5)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         settings = Settings(kafka_bootstrap=f"127.0.0.1:{closed.getsockname()[1]}", database_url=database_url)

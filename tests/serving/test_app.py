@@ -1,16 +1,10 @@
 import pytest
-from fastapi.testclient import TestClient
-
-from schemas.settings import Settings
-from serving.app import create_app
 
 
 @pytest.fixture
-def http(database_url, publish, embedder, monkeypatch):
+def http(serve, publish):
     publish([{"kind": "speech", "source_id": "1", "text": "Skolan behöver pengar."}])
-    monkeypatch.setattr("serving.app.load_embedders", lambda _: embedder)
-    with TestClient(create_app(Settings(database_url=database_url)), "http://127.0.0.1") as client:
-        yield client
+    return serve()
 
 
 def test_search_gives_hits_and_a_bad_request_names_its_fault(http):

@@ -13,12 +13,12 @@ from ops.alerts import receivers
 from ops.alerts.courier import carry, deliver
 from ops.alerts.desk import resolve_by_hand
 from ops.alerts.receivers import Topic, channels, check_urls
-from ops.status import alert_status
 from schemas.alerts import Alert
 from schemas.errors import BadInputError, SetupError, UnavailableError
 from schemas.settings import Settings
 from store.alerts import erase_mentions, list_alerts, open_alert, resolve_alerts, settle_alerts
 from store.deliveries import enrol_only, take_turn, undelivered
+from streams.status import alert_status
 from tests.eventually import eventually
 from tests.in_process import InProcess
 from tests.sites import hang

@@ -1,20 +1,16 @@
 """Where every accepted event stands."""
 
-import math
-import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from ops.waiting import poll_store, service_problems
 from schemas.alerts import Undelivered
-from schemas.errors import KvarnError, UnavailableError
+from schemas.errors import KvarnError
 from schemas.ledger import Counts
 from schemas.settings import Settings
 from store.alerts import count_open
 from store.database import Connection, connect, snapshot
 from store.deliveries import undelivered
+from store.heartbeats import service_problems
 from store.positions import positions
-from store.reprocessings import open_runs
 from store.tallies import counts
 from streams.kafka import Broker
 
@@ -41,29 +37,12 @@ def current_status(settings: Settings) -> tuple[Counts, list[str]]:
     with connect(settings.database_url) as connection:
         problems = service_problems(connection)
         try:
-            return _with_backlog(connection, Broker(settings, STATUS_PATIENCE_SECONDS)), problems
+            return with_backlog(connection, Broker(settings, STATUS_PATIENCE_SECONDS)), problems
         except KvarnError as error:
             return counts(connection), [str(error), *problems]
 
 
-def wait_until_idle(
-    settings: Settings, timeout: float | None, tell: Callable[[str], None], progress: Callable[[str], None]
-) -> None:
-    broker = Broker(settings, STATUS_PATIENCE_SECONDS)
-    deadline = time.monotonic() + (math.inf if timeout is None else timeout)
-
-    def look(connection: Connection) -> tuple[int, Counts]:
-        return len(open_runs(connection)), _with_backlog(connection, broker)  # a run may be building an index
-
-    for reprocessings, state in poll_store(settings, look, tell, deadline):
-        if not (left := state.waiting + state.running or reprocessings):
-            return
-        if time.monotonic() > deadline:
-            raise UnavailableError(f"{left:,} events are still outstanding after {timeout:g} s. See `kvarn status`.")
-        progress(f"{state.waiting:,} waiting, {state.running:,} running")
-
-
-def _with_backlog(connection: Connection, broker: Broker) -> Counts:
+def with_backlog(connection: Connection, broker: Broker) -> Counts:
     """An event that Kafka has confirmed is accepted and waiting, even before intake has seen it."""
     with snapshot(connection):
         stored, read = counts(connection), positions(connection)

@@ -1,0 +1,5 @@
+"""Changes."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""Documents."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

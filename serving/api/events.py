@@ -1,0 +1,5 @@
+"""Events."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

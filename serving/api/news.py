@@ -1,0 +1,5 @@
+"""News."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

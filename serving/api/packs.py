@@ -1,0 +1,5 @@
+"""Packs."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

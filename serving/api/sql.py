@@ -1,0 +1,5 @@
+"""Sql."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""Overview."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

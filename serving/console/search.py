@@ -1,0 +1,5 @@
+"""Search."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""Tenders."""
+
+from fastapi import APIRouter
+
+router = APIRouter()
