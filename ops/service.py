@@ -39,9 +39,9 @@ def run_service(name: str, host: str = LOOPBACK) -> None:
             with running(VIGILS, settings):
                 service.serve(settings, stop)
         case "http":
-            from serving import app
+            from serving import listening
 
-            app.serve(settings, host)
+            listening.serve(settings, host)
 
 
 def _stop_on_signal() -> threading.Event:

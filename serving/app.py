@@ -4,13 +4,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
-import uvicorn
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from answers.resources import Resources
 from answers.search import load_embedders
-from schemas.errors import SetupError
 from schemas.settings import Settings
 from serving import access, api, console, health, mcp_server, metrics, openapi
 from serving.console.pages import STATIC
@@ -38,10 +36,3 @@ def create_app(settings: Settings) -> FastAPI:
     explain_refusals(app)
     access.guard(app, resources)
     return app
-
-
-def serve(settings: Settings, host: str) -> None:
-    if not settings.http_port:
-        raise SetupError("http_port is not set. Set it, or start the service with `kvarn up`.")
-    # An access log would keep what people search for.
-    uvicorn.run(create_app(settings), host=host, port=settings.http_port, access_log=False, timeout_graceful_shutdown=2)
