@@ -84,9 +84,9 @@ def _monitor(settings: Settings) -> None:
 def _http(settings: Settings) -> None:
     connection = HTTPConnection(LOOPBACK, settings.http_port, timeout=5)
     try:
-        connection.request("GET", "/health")
+        connection.request("GET", "/health/live")
         if (response := connection.getresponse()).status != 200:
-            raise UnavailableError(f"/health answers {response.status}: {response.read(500).decode(errors='replace')}")
+            raise UnavailableError(f"It answers {response.status}: {response.read(500).decode(errors='replace')}")
     except (OSError, HTTPException) as error:
         raise UnavailableError(f"Port {settings.http_port} does not answer: {error}") from error
     finally:
