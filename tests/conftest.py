@@ -77,7 +77,11 @@ def stack():
 def postgres(request):
     if url := request.config.getoption("--postgres"):
         return url
-    return request.getfixturevalue("stack").json("status")["services"]["postgres"]["address"]
+    url = request.getfixturevalue("stack").json("status")["services"]["postgres"]["address"]
+    with psycopg.connect(url, autocommit=True) as server:  # or it visits hundreds of test databases every minute
+        server.execute("ALTER SYSTEM SET autovacuum_naptime = '1d'")
+        server.execute("SELECT pg_reload_conf()")
+    return url
 
 
 @pytest.fixture(scope="session")
