@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from itertools import chain
+from itertools import accumulate, chain
 
 from jobs.terms.words import THOUSANDS, UNSPACED, WORD, inflected_keys, is_stop_word, pairs, plain_keys
 from schemas.errors import BadInputError
@@ -60,10 +60,17 @@ class Query:
     optional: list[Term]
     excluded: list[Term]
     prose: str
+    loose: tuple[Clause, ...] = ()  # those that `optional` is made from
 
     @property
     def terms(self) -> list[Term]:
         return list(dict.fromkeys(chain(*self.required, self.optional)))
+
+    def demanding(self) -> "Query":
+        """With every clause required, as far as the limits of a search by words allow."""
+        clauses = [c for c in (*self.required, *self.loose) if all(len(term.words) <= LONGEST_PHRASE for term in c)]
+        room = sum(terms <= MOST_TERMS for terms in accumulate(map(len, clauses)))
+        return Query(clauses[:room], [], self.excluded, self.prose)
 
 
 def parse(written: str, every_word: bool) -> Query:
@@ -77,9 +84,10 @@ def parse(written: str, every_word: bool) -> Query:
         raise BadInputError(f"The query requires or excludes more than {MOST_TERMS} words and phrases. Shorten it.")
     if any(len(term.words) > LONGEST_PHRASE for term in chain(*required, excluded)):
         raise BadInputError(f"A phrase has more than {LONGEST_PHRASE} words or Japanese characters. Shorten it.")
-    loose = (piece for clause in clauses if clause not in required for term in clause for piece in term.pieces())
-    optional = sorted(dict.fromkeys(loose), key=len, reverse=True)[:MOST_TERMS]
-    return Query(required, list(map(Term, optional)), excluded, prose)
+    loose = tuple(clause for clause in clauses if clause not in required)
+    pieces = dict.fromkeys(piece for term in chain(*loose) for piece in term.pieces())
+    optional = sorted(pieces, key=len, reverse=True)[:MOST_TERMS]
+    return Query(required, list(map(Term, optional)), excluded, prose, loose)
 
 
 def _read(written: str) -> tuple[list[Clause], list[Term], str]:

@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from functools import lru_cache
 
 from answers.query import Query
 from jobs.terms.words import fold
+from schemas.kinds import Kind
 from schemas.search import Search
 from store import search as store
 from store.database import Connection, storable
@@ -14,10 +16,14 @@ from store.search import Scope
 NAME_PART = re.compile(r"[^\W_]+")
 
 
-def scope_of(connection: Connection, search: Search, query: Query) -> Scope | None:
-    """None where a filter names a party or a speaker that no document has."""
-    parties = _parties(connection, search.party) if search.party else []
-    speakers = _speakers(connection, search.speaker) if search.speaker else []
+def scope_of(connection: Connection, search: Search, query: Query, visible: Collection[Kind]) -> Scope | None:
+    """None where a filter names a party or a speaker that no document has.
+
+    Names are looked up among the `visible` kinds, or else among those sought, so a hidden document decides nothing.
+    """
+    kinds = visible or search.kind
+    parties = _parties(connection, search.party, kinds) if search.party else []
+    speakers = _speakers(connection, search.speaker, kinds) if search.speaker else []
     if (search.party and not parties) or (search.speaker and not speakers):
         return None
     with_phrases = [clause for clause in query.required if any(term.is_phrase for term in clause)]
@@ -32,14 +38,16 @@ def scope_of(connection: Connection, search: Search, query: Query) -> Scope | No
     )
 
 
-def _parties(connection: Connection, typed: list[str]) -> list[str]:
+def _parties(connection: Connection, typed: list[str], kinds: Collection[Kind]) -> list[str]:
     wanted = {_parts(party) for parties in typed for party in (parties, *parties.split(","))}
-    return [party for party in store.labels(connection, "party") if _parts(party) in wanted]
+    return [party for party in store.labels(connection, "party", kinds) if _parts(party) in wanted]
 
 
-def _speakers(connection: Connection, typed: list[str]) -> list[str]:
-    known = store.labels(connection, "speaker")
+def _speakers(connection: Connection, typed: list[str], kinds: Collection[Kind]) -> list[str]:
+    known = store.labels(connection, "speaker", kinds)
     names = [name for speaker in typed for name in _named(_parts(speaker), known)]
+    if kinds and Kind.SPEECH not in kinds:
+        return names
     return names + store.names_of_persons(connection, names, person_ids=[storable(id.strip()) for id in typed])
 
 

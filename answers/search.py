@@ -1,8 +1,10 @@
 """Text, semantic and hybrid search. Each way proposes candidates, and every candidate is then scored in full."""
 
 import math
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from tenacity import retry, retry_if_exception_type, stop_after_attempt
@@ -14,8 +16,9 @@ from answers.scope import scope_of
 from jobs.embedding.embedder import Embedder
 from jobs.embedding.embedders import Embedders
 from schemas.errors import UnavailableError
+from schemas.kinds import Kind
 from schemas.modes import Mode
-from schemas.search import Hit, Search
+from schemas.search import MOST_HITS, Hit, Search
 from schemas.settings import Settings
 from store import search as store
 from store.database import Connection, connect
@@ -23,7 +26,7 @@ from store.search import Scope
 from store.text_index import collection
 from store.vectors import active_embedding, active_set, embedding_sets
 
-FEWEST_CANDIDATES = 40
+STAGES = ((25, 40), (125, 160), (MOST_HITS, MOST_HITS))  # places that are settled, and candidates sought each way
 QUOTING_CANDIDATES = 500
 MOST_KEYWORDS = 2
 NARROW = 8  # times the root of the number of documents: where comparing all in scope costs about as much as HNSW
@@ -44,22 +47,26 @@ class _SwitchedError(UnavailableError):
 
 
 @retry(retry=retry_if_exception_type(_SwitchedError), stop=stop_after_attempt(3), reraise=True)
-def search(connection: Connection, models: Embedder | Embedders, request: Search) -> list[Hit]:
+def search(
+    connection: Connection, models: Embedder | Embedders, request: Search, visible: Collection[Kind] = ()
+) -> list[Hit]:
+    """`request.kind` must be within what the caller may see. All of that can be given as `visible`, for names."""
+    end = min(request.offset + request.limit, MOST_HITS)
     query = parse(request.q, every_word=request.mode is Mode.TEXT)
     recipe, vector = _vector_for(request.mode, connection, models, query.prose) or (None, None)
     with store.searching(connection):
         if recipe and (active := active_embedding(connection)) and active.recipe != recipe:
             raise _SwitchedError("The embedding model is being changed. Search again.")
         whole = collection(connection)
-        if not whole.documents or (scope := scope_of(connection, request, query)) is None:
+        if not whole.documents or (scope := scope_of(connection, request, query, visible)) is None:
             return []
         candidates = Candidates.within(connection, scope, whole.documents)
         words = score_words(connection, query, whole)
         if vector is None:
-            scores = _by_words(candidates, words, request.limit)
+            scores = _by_words(candidates, words, end)
         else:
-            scores = _by_meaning(candidates, words, vector, request)
-        best = sorted(scores, key=lambda number: (-scores[number], number))[: request.limit]
+            scores = _in_stages(partial(_by_meaning, candidates, words, vector, request.mode), end)
+        best = list(scores)[request.offset : end]
         found = store.found_documents(connection, best, vector)
     marker = Marker(words.weights)
     return [excerpt(found[number], scores[number], marker) for number in best]
@@ -102,17 +109,29 @@ def _by_words(candidates: Candidates, words: WordScores, limit: int) -> dict[int
     return dict(zip(numbers, words.of(numbers).tolist(), strict=True))
 
 
-def _by_meaning(candidates: Candidates, words: WordScores, vector: str, request: Search) -> dict[int, float]:
-    wanted = max(FEWEST_CANDIDATES, request.limit)
+def _in_stages(scored: Callable[[int], dict[int, float]], end: int) -> dict[int, float]:
+    """The best first. Each stage settles its places for good, so that no page depends on how far a caller reads.
+
+    A document that only a later stage finds scores no higher than those that are settled.
+    """
+    settled: dict[int, float] = {}
+    for places, wanted in STAGES:
+        scores, ceiling = scored(wanted), min(settled.values(), default=math.inf)
+        newcomers = sorted(scores.keys() - settled, key=lambda number: (-scores[number], number))
+        settled |= {number: min(scores[number], ceiling) for number in newcomers[: places - len(settled)]}
+        if len(settled) >= end or len(settled) < places:
+            break
+    return settled
+
+
+def _by_meaning(candidates: Candidates, words: WordScores, vector: str, mode: Mode, wanted: int) -> dict[int, float]:
     if candidates.scope.required:
-        numbers = candidates.by_words(
-            words, max(wanted, QUOTING_CANDIDATES) if request.mode is Mode.SEMANTIC else wanted
-        )
+        numbers = candidates.by_words(words, max(wanted, QUOTING_CANDIDATES) if mode is Mode.SEMANTIC else wanted)
     else:
         numbers = candidates.by_meaning(vector, wanted)
-        numbers += candidates.by_words(words, wanted) if request.mode is Mode.HYBRID else []
+        numbers += candidates.by_words(words, wanted) if mode is Mode.HYBRID else []
     cosines = store.similarities(candidates.connection, numbers, vector)
-    return _fuse(cosines, words) if request.mode is Mode.HYBRID and cosines else cosines
+    return _fuse(cosines, words) if mode is Mode.HYBRID and cosines else cosines
 
 
 def _fuse(cosines: dict[int, float], words: WordScores) -> dict[int, float]:

@@ -12,6 +12,7 @@ from schemas.modes import Mode
 
 LONGEST_QUERY = 5000
 MOST_HITS = 1000
+MOST_VALUES = 100
 PERIOD = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?")
 
 Label = Annotated[str, Field(max_length=600, pattern=r"\w")]
@@ -49,6 +50,7 @@ class Search(Period):
     q: str = Field(max_length=LONGEST_QUERY, description='Words, "a phrase", -excluded, this OR that.')
     mode: Mode = Mode.HYBRID
     limit: int = Field(10, ge=1, le=MOST_HITS)
+    offset: int = Field(0, ge=0, lt=MOST_HITS, description=f"Hits to pass over. The list ends at hit {MOST_HITS:,}.")
     kind: list[AnyCaseKind] = []
     party: list[Label] = Field([], max_length=50)
     speaker: list[Label] = Field([], max_length=50, description="A speaker or signer: a name, or whole words of one.")
@@ -70,6 +72,16 @@ class Hit(BaseModel):
     speaker: str | None = Field(description="For a motion, its signers.")
     party: str | None
     url: str | None
+
+
+class Facets(BaseModel):
+    """How many documents hold the query's words and pass its filters. A motion counts for each signer and party."""
+
+    total: int = 0
+    kind: dict[str, int] = Field({}, description="The largest first.")
+    party: dict[str, int] = Field({}, description=f"The {MOST_VALUES} largest.")
+    year: dict[str, int] = Field({}, description="The earliest first. An undated document has none.")
+    speaker: dict[str, int] = Field({}, description=f"The {MOST_VALUES} largest.")
 
 
 class Shown(BaseModel):

@@ -1,7 +1,8 @@
 """The questions that a search puts to the store. A document goes by its number in the text index."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -68,8 +69,9 @@ def searching(connection: Connection) -> Iterator[None]:
         yield
 
 
-def labels(connection: Connection, field: Literal["speaker", "party"]) -> list[str]:
-    return [value for (value,) in queries.labels(connection, field=field)]
+def labels(connection: Connection, field: Literal["speaker", "party"], kinds: Collection[Kind]) -> list[str]:
+    """Those that documents of these kinds have. No kinds means all."""
+    return [value for (value,) in queries.labels(connection, field=field, kinds=list(map(str, kinds)))]
 
 
 def names_of_persons(connection: Connection, names: list[str], person_ids: list[str]) -> list[str]:
@@ -85,6 +87,15 @@ def first_members(connection: Connection, scope: Scope, numbers: list[int], limi
     """The first of these documents that are in scope."""
     rows = _within(connection, scope, queries.first_members.sql, numbers=numbers, limit=limit)
     return [number for (number,) in rows]
+
+
+def counts(connection: Connection, scope: Scope, numbers: list[int]) -> dict[str, dict[str, int]]:
+    """By kind, year, party and speaker: how many of these documents are in scope and have each value."""
+    queries.allow_scans(connection)
+    counted = defaultdict[str, dict[str, int]](dict)
+    for facet, value, count in _within(connection, scope, queries.counts.sql, numbers=numbers):
+        counted[facet][value] = count
+    return counted
 
 
 def nearest(connection: Connection, scope: Scope, vector: str, wanted: int) -> list[int]:

@@ -22,6 +22,7 @@ def search(
     query: Annotated[list[str], typer.Argument(metavar="QUERY", help='Words, "a phrase", -excluded, this OR that.')],
     mode: Annotated[Mode, typer.Option(case_sensitive=False, help="By words, by meaning, or both.")] = Mode.HYBRID,
     limit: Annotated[int, typer.Option(metavar="N", help="The most documents to list.")] = 10,
+    offset: Annotated[int, typer.Option(metavar="N", help="Documents to pass over, for a later page.")] = 0,
     kind: Annotated[list[Kind] | None, typer.Option("--kind", case_sensitive=False, metavar="|".join(Kind))] = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="Such as 2023, 2023-02 or 2023-02-28.")] = None,
     until: Annotated[str | None, typer.Option(metavar="DATE", help="The last year, month or day, included.")] = None,
@@ -41,18 +42,21 @@ def search(
         print(context.get_help())
         return
     filters = {"kind": kind or [], "since": since, "until": until, "party": party or [], "speaker": speaker or []}
+    page = {"limit": limit, "offset": offset}
     try:
-        request = Search.model_validate({"q": _typed_query(query), "mode": mode, "limit": limit} | filters)
+        request = Search.model_validate({"q": _typed_query(query), "mode": mode} | page | filters)
     except ValidationError as error:
         raise typer.BadParameter(describe(error)) from None
     settings = running_stack()
     hits = client.search(settings.http_port, request)
-    if not hits:
+    if not hits and offset:
+        say(f"There are no hits past the first {offset:,}.")
+    elif not hits:
         say(EMPTY if _is_empty(settings.database_url) else "Nothing matches. Try fewer words or filters.")
     if as_json:
         print_json(hits)
     else:
-        print_hits(hits)
+        print_hits(hits, offset + 1)
 
 
 @app.command()

@@ -15,9 +15,9 @@ WIDEST_PADDING = 60
 LINE_BREAK = re.compile(r"[\t\r\n]+")
 
 
-def print_hits(hits: list[Hit]) -> None:
+def print_hits(hits: list[Hit], first_place: int = 1) -> None:
     """Colours are left out where standard output is no terminal."""
-    for place, hit in enumerate(hits, 1):
+    for place, hit in enumerate(hits, first_place):
         lines = [
             typer.style(_joined(hit.document_id, hit.date, _who(hit.speaker, hit.party)), bold=True),
             _marked(hit.title or "", hit.title_matches, 0),

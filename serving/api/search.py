@@ -1,18 +1,39 @@
-"""Search."""
+"""Search, and counts of what matches."""
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Depends, Query, Request, Response
 
+from answers.facets import facets
 from answers.search import search
-from schemas.search import Hit, Search
+from schemas.search import MOST_HITS, Facets, Hit, Search
 from serving.needs import Granted, Shared
 
 router = APIRouter(tags=["search"])
 
+NEXT_PAGE = {"description": 'After a full page: the next one, as `<URL>; rel="next"`.', "schema": {"type": "string"}}
 
-@router.get("/search")
-def search_documents(request: Annotated[Search, Query()], shared: Shared, grant: Granted) -> list[Hit]:
-    """One hit for each document, the best first."""
+
+async def _permitted(asked: Annotated[Search, Query()], grant: Granted) -> Search:
+    return asked.model_copy(update={"kind": grant.narrowed(asked.kind)})
+
+
+Asked = Annotated[Search, Depends(_permitted)]
+
+
+@router.get("/search", responses={200: {"headers": {"Link": NEXT_PAGE}}})
+def search_documents(asked: Asked, shared: Shared, grant: Granted, request: Request, response: Response) -> list[Hit]:
+    """One hit for each document, the best first. While the store is unchanged, pages neither repeat nor skip a hit."""
     with shared.pool.connection() as connection:
-        return search(connection, shared.embedders, request.model_copy(update={"kind": grant.narrowed(request.kind)}))
+        hits = search(connection, shared.embedders, asked, grant.kinds)
+    if len(hits) == asked.limit and (offset := asked.offset + asked.limit) < MOST_HITS:
+        following = request.url.include_query_params(offset=offset)
+        response.headers["Link"] = f'<{following.path}?{following.query}>; rel="next"'
+    return hits
+
+
+@router.get("/search/facets")
+def count_documents(asked: Asked, shared: Shared, grant: Granted) -> Facets:
+    """Counts over all documents that hold every word and pass the filters, whatever the mode and the page."""
+    with shared.pool.connection() as connection:
+        return facets(connection, shared.embedders, asked, grant.kinds)

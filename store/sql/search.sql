@@ -4,14 +4,17 @@ SELECT set_config('enable_seqscan', 'off', true), set_config('work_mem', '32MB',
        set_config('max_parallel_workers_per_gather', '0', true), set_config('hnsw.ef_search', '400', true),
        set_config('hnsw.iterative_scan', 'relaxed_order', true);
 
--- name: labels(field)
+-- name: labels(field, kinds)
 -- Steps through the index from one value to the next.
 WITH RECURSIVE found (value) AS (
     SELECT min(value) FROM labels WHERE field = :field
     UNION ALL
     SELECT (SELECT min(value) FROM labels WHERE field = :field AND value > found.value) FROM found WHERE value IS NOT NULL
 )
-SELECT value FROM found WHERE value IS NOT NULL;
+SELECT value FROM found WHERE value IS NOT NULL AND (cardinality(CAST(:kinds AS text[])) = 0 OR (
+    SELECT true FROM labels WHERE field = :field AND value = found.value AND split_part(document_id, ':', 1) = ANY(:kinds)
+    LIMIT 1
+));
 
 -- name: names_of_persons(names, person_ids)
 WITH known AS MATERIALIZED (SELECT * FROM all_names WHERE speaker IS NOT NULL)
@@ -45,6 +48,18 @@ SELECT member.number
 FROM unnest(CAST(:numbers AS bigint[])) AS given (number),
      LATERAL (SELECT number FROM terms WHERE number = given.number AND part = 0 AND {scope} LIMIT 1) AS member
 LIMIT :limit;
+
+-- name: allow_scans()!
+SELECT set_config('enable_seqscan', 'on', true);
+
+-- name: counts(numbers)
+WITH found AS MATERIALIZED (SELECT document_id FROM terms WHERE number = ANY(:numbers) AND part = 0 AND {scope}),
+days AS (SELECT kind, published_on, count(*) FROM found JOIN texts USING (document_id) GROUP BY 1, 2)
+SELECT 'kind', kind, CAST(sum(count) AS bigint) FROM days GROUP BY 2
+UNION ALL
+SELECT 'year', to_char(published_on, 'YYYY'), CAST(sum(count) AS bigint) FROM days WHERE published_on IS NOT NULL GROUP BY 2
+UNION ALL
+SELECT field, value, count(*) FROM found JOIN labels USING (document_id) GROUP BY 1, 2;
 
 -- name: nearest_passages(found, unscoped, vector, limit)
 -- The scope is a filter on the HNSW scan, which goes on until enough passages have passed it.

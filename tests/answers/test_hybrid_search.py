@@ -4,6 +4,9 @@ from dataclasses import replace
 import pytest
 from pydantic import ValidationError
 
+from answers.facets import facets
+from answers.search import search
+from schemas.access import EVERY_KIND
 from schemas.errors import SetupError
 from schemas.search import Search
 
@@ -89,3 +92,61 @@ def test_hybrid_answers_real_questions(real_data, add, find):
     add(**{document["id"]: {"kind": "article", "text": document["text"]} for document in documents})
     answered = [query for query in queries if set(find(query["query"], "hybrid", limit=5)) & set(query["relevant"])]
     assert len(answered) / len(queries) >= 0.85
+
+
+def test_pages_neither_repeat_nor_skip_a_hit(add, hits, monkeypatch):
+    monkeypatch.setattr("answers.search.STAGES", ((2, 2), (5, 5), (1000, 1000)))
+    subjects = ["skolan", "tågen", "vården", "skolans mat", "lärare och elever", "skatten"]
+    add(**{f"d{n}": f"Mer pengar till {subjects[n % 6]}. " + "Det är bra. " * (n // 6) for n in range(18)})
+    for mode in MODES:
+        whole = hits("pengar till skolan", mode=mode, limit=20)
+        pages = [
+            hit for offset in range(0, 20, 2) for hit in hits("pengar till skolan", mode=mode, limit=2, offset=offset)
+        ]
+        assert pages == whole
+        assert len({hit.document_id for hit in whole}) == (6 if mode == "text" else 18)
+        assert [hit.score for hit in whole] == sorted((hit.score for hit in whole), reverse=True)
+
+
+def test_facets_count_every_holder_of_the_words(add, database, embedder):
+    add(
+        a=by("Åsa Påhitt", "S", "2022-12-31", "1"),
+        b=by("Åsa Påhitt", "S", "2023-02-28", "1"),
+        c=by("Bo Diktad", "MP", "2023-03-01", "2") | {"text": "Pengar behöver skolan, inte tågen."},
+        d={"kind": "motion", "text": "Mer till skolan."},
+        e="Tågen är försenade.",
+    )
+
+    def counted(q, **options):
+        return facets(database, embedder, Search(q=q, limit=1, **options))
+
+    assert counted("skola").model_dump() == {
+        "total": 4,
+        "kind": {"speech": 3, "motion": 1},
+        "party": {"S": 2, "MP": 1},
+        "year": {"2022": 1, "2023": 2},
+        "speaker": {"Åsa Påhitt": 2, "Bo Diktad": 1},
+    }
+    totals = {
+        "skola pengar": 3,
+        "skola OR tåg": 5,
+        "skola -tåg": 3,
+        '"behöver pengar"': 2,
+        'skola -"behöver pengar"': 2,
+    }
+    assert {q: counted(q, mode="semantic").total for q in totals} == totals
+    assert counted("skola", party=["s"], since="2023").total == 1
+    assert counted("skola", party=["x"]).total == counted(" ".join(f"ord{n}" for n in range(40))).total == 0
+
+
+def test_a_hidden_kind_has_no_say_in_what_a_name_means(add, database, embedder):
+    motion = {"kind": "motion", "text": "Mer till skolan.", "metadata": {"speaker": "Bo Diktad"}}
+    add(a=by("Bo", "S", "2023-01-01", "7"), b=by("Bo Diktad", "S", "2023-01-01", "8"), m=motion)
+
+    def found(speaker, visible):
+        return len(
+            search(database, embedder, Search(q="skola", mode="text", kind=["motion"], speaker=[speaker]), visible)
+        )
+
+    assert (found("Bo", ["motion"]), found("8", ["motion"])) == (found("Bo", []), found("8", [])) == (1, 0)
+    assert (found("Bo", EVERY_KIND), found("8", EVERY_KIND)) == (0, 1)
