@@ -4,13 +4,14 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import cache
 from operator import attrgetter
 from zoneinfo import ZoneInfo, available_timezones
 
-from schemas.errors import BadInputError
+from schemas.errors import BadInputError, NotFoundError
 from schemas.stories import Story
 from store.database import Connection
-from store.digest import latest_date, stories_between
+from store.digest import latest_date, stories_between, story_numbered
 
 DAYS_AGO = {"today": 0, "idag": 0, "今日": 0, "yesterday": 1, "igår": 1, "昨日": 1}
 AGO = re.compile(r"(\d+)(h|d|w)(?:ours?|ays?|eeks?)?(?:ago)?")
@@ -37,41 +38,55 @@ class Digest:
     last_day: date | None = None
 
 
-def digest(connection: Connection, period: Period, limit: int | None = None) -> Digest:
+def digest(connection: Connection, period: Period, limit: int | None = None, offset: int = 0) -> Digest:
     """The latest day first. A story is listed once, under the first day of the period on which it was reported."""
-    stories, total = stories_between(connection, period.since, period.until, limit, period.zone)
+    stories, total = stories_between(connection, period.since, period.until, limit and offset + limit, period.zone)
     if not stories:
         latest = latest_date(connection, period.until)
         return Digest([], last_day=latest.astimezone(period.zone).date() if latest else None)
-    return Digest(sorted(stories, key=attrgetter("day"), reverse=True), total - len(stories))
+    return Digest(sorted(stories[offset:], key=attrgetter("day"), reverse=True), total - len(stories[offset:]))
+
+
+def story(connection: Connection, id: int, timezone: str | None = None) -> Story:
+    if not (found := story_numbered(connection, id, _zone(timezone) if timezone else None)):
+        raise NotFoundError(f"No story has the id {id}. One that has merged with an older story has that one's id.")
+    return found
 
 
 def read_period(since: str, until: str | None, timezone: str | None, now: datetime) -> Period:
-    """Both ends are included. With no `until`, it ends with today: a wrong date must not head every digest."""
+    """Both ends are included. With no `until`, it ends with today: a wrong date must not head every digest.
+
+    An error starts with the name of the argument at fault.
+    """
     zone = _zone(timezone) if timezone else None
-    start, end = _stretch("--since", since, zone, now)[0], _stretch("--until", until or "today", zone, now)[1]
+    start, end = _stretch("since", since, zone, now)[0], _stretch("until", until or "today", zone, now)[1]
     if until and start >= end:
-        raise BadInputError(f"--since {since} is after --until {until}. Give an earlier --since.")
+        raise BadInputError(f"since: {since} is after {until}, where the period ends. Give an earlier start.")
     return Period(start, end, zone)
 
 
 def _zone(name: str) -> tzinfo:
     """By its name or its city, in any case."""
     wanted = name.strip().replace(" ", "_").lower()
-    for known in sorted(available_timezones(), key=len):
+    for known in _zone_names():
         if f"/{known.lower()}".endswith(f"/{wanted}"):
             return ZoneInfo(known)
-    raise BadInputError(f"--timezone: there is no zone {name}. Give one such as Europe/Stockholm or UTC.")
+    raise BadInputError(f"timezone: there is no zone {name}. Give one such as Europe/Stockholm or UTC.")
 
 
-def _stretch(option: str, typed: str, zone: tzinfo | None, now: datetime) -> list[datetime]:
+@cache
+def _zone_names() -> list[str]:
+    return sorted(available_timezones(), key=len)
+
+
+def _stretch(field: str, typed: str, zone: tzinfo | None, now: datetime) -> list[datetime]:
     """Where it starts and ends. Days are counted on the calendar, since one may have 23 or 25 hours."""
     try:
         ends = _read(unicodedata.normalize("NFKC", typed).strip(), now.astimezone(zone))
         moments = (end if isinstance(end, datetime) else datetime.combine(end, time()) for end in ends)
         return [moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC) for moment in moments]
     except (ValueError, OverflowError):
-        raise BadInputError(f"{option}: {typed} is no day or time. Give one such as {FORMS}.") from None
+        raise BadInputError(f"{field}: {typed} is no day or time. Give one such as {FORMS}.") from None
 
 
 def _read(typed: str, now: datetime) -> tuple[date, date]:

@@ -10,18 +10,27 @@ from jobs.keywords.evidence import Evidence, gather
 from jobs.keywords.explaining import BUILTIN_RECIPE, SHOWN_SENTENCES, Draft, WriteExplanation, in_own_words
 from jobs.llm.checked import Interview, Journal
 from jobs.llm.prompt_files import Prompts
+from schemas.access import Grant
 from schemas.calls import Call, Misstep, MisstepKind
 from schemas.errors import BadInputError, UnavailableError
 from schemas.keywords import Explanation
+from schemas.kinds import Kind
 from schemas.settings import Settings
 from store import explanations
-from store.database import Connection
+from store.database import Connection, connect
 from store.keywords import Subject, articles_about
 from store.model_calls import record_consultation
 
 PATIENCE_SECONDS = 45
 READ_ARTICLES = 30
 FALLBACK = Misstep(MisstepKind.FALLBACK, "The rewrite failed its checks too, so the built-in explanation stands.")
+
+
+def explain_to(grant: Grant, settings: Settings, typed: str) -> Explanation:
+    """On a connection of its own, as a model can keep it for most of a minute."""
+    grant.require_reading(Kind.ARTICLE)
+    with connect(settings.database_url) as connection:
+        return _without_writing(connection, typed) if grant.is_public else explain(connection, settings, typed)
 
 
 def explain(connection: Connection, settings: Settings, typed: str) -> Explanation:
@@ -38,6 +47,14 @@ def explain(connection: Connection, settings: Settings, typed: str) -> Explanati
     return explanation if has_turn else replace(explanation, notice="Another request has not finished writing it.")
 
 
+def _without_writing(connection: Connection, typed: str) -> Explanation:
+    """The one that is kept, or else the built-in."""
+    subject = find_subject(connection, typed)
+    if kept := explanations.kept(connection, subject):
+        return replace(kept.explanation, notice=None)
+    return Composition(connection, subject).builtin()
+
+
 class Composition:
     """One writing of an explanation. Nothing is stored if one of its articles has changed meanwhile."""
 
@@ -49,9 +66,12 @@ class Composition:
         if not self._found:
             raise BadInputError(f"The articles about {subject.keyword} have just been removed.")
 
+    def builtin(self) -> Explanation:
+        return self._finished(in_own_words(self._found), "builtin")
+
     def write(self, writer: WriteExplanation | None) -> Explanation:
         """A fallback is kept under the built-in recipe, so the model is asked again the next time."""
-        explanation, recipe = self._finished(in_own_words(self._found), "builtin"), BUILTIN_RECIPE
+        explanation, recipe = self.builtin(), BUILTIN_RECIPE
         if writer:
             model = writer.casting.model.name
             try:

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterator
 
 from jobs.keywords.keys import key_of
-from schemas.errors import BadInputError
+from schemas.errors import BadInputError, NotFoundError
 from schemas.keywords import Keyword, Listed
 from schemas.kinds import Kind
 from store import keywords as store
@@ -34,7 +34,7 @@ def find_subject(connection: Connection, typed: str) -> Subject:
         return store.indexed(connection, Keyword(keyword, key_of(keyword)), numbers)
     near = _near_matches(connection, key_of(keyword))
     advice = f"Near matches: {', '.join(near)}." if near else "`kvarn keywords PATTERN` lists the keywords."
-    raise BadInputError(f"No article has the keyword {keyword}. {advice}")
+    raise NotFoundError(f"No article has the keyword {keyword}. {advice}")
 
 
 def _typed(text: str) -> str:

@@ -1,6 +1,5 @@
 """`kvarn ingest`: files in, through Kafka, and optionally a wait until they are searchable."""
 
-import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from uuid import uuid4
@@ -13,9 +12,8 @@ from schemas.settings import Settings
 from store.database import connect
 from store.rejections import keep_unsent
 from streams.kafka import check_kafka
-from streams.producer import Sender
+from streams.producer import Sender, by_size
 
-LIVE_EVENTS, LIVE_CHARACTERS = 50, 1_000_000
 REJECTIONS_HELD, REJECTED_BYTES_HELD = 200, 16 * 2**20
 
 
@@ -55,11 +53,10 @@ class Ingestion:
     def _send(self, events: Iterator[Sourced], priority: Priority | None) -> None:
         sender = Sender(self._settings, self.id, self._reject)  # connects while the topics are being checked
         check_kafka(self._settings)
-        first, is_bulk = _look_ahead(events)
         if priority is None:
-            priority = Priority.BACKFILL if is_bulk else Priority.LIVE
+            priority, events = by_size(events)
         try:
-            for count, sourced in enumerate(itertools.chain(first, events), 1):
+            for count, sourced in enumerate(events, 1):
                 sender.send(sourced, priority)
                 if count % 1000 == 0:
                     self._progress(f"Sending: {sender.confirmed:,} events confirmed by Kafka")
@@ -92,14 +89,3 @@ class Ingestion:
         report = self._report
         done = wait_for_run(self._settings, self.id, report.accepted, report.rejected, self._tell, self._progress)
         report.failed, report.embedded_passages, report.llm_calls = done.failed, done.embedded_passages, done.llm_calls
-
-
-def _look_ahead(events: Iterator[Sourced]) -> tuple[list[Sourced], bool]:
-    """The first events, and whether they are the start of a bulk load."""
-    first, characters = [], 0
-    for sourced in events:
-        first.append(sourced)
-        characters += len(sourced.event.text or sourced.event.html or "")
-        if len(first) > LIVE_EVENTS or characters > LIVE_CHARACTERS:
-            return first, True
-    return first, False

@@ -13,9 +13,11 @@ from store.tallies import Tallies
 queries = named_sql("failures")
 
 
-def failures(connection: Connection, run: UUID | None = None) -> list[Failure]:
+def failures(
+    connection: Connection, run: UUID | None = None, offset: int = 0, limit: int | None = None
+) -> list[Failure]:
     """All failures, or those that befell one run's events after Kafka had confirmed them."""
-    return [Failure(*row) for row in queries.failures(connection, run=run)]
+    return [Failure(*row) for row in queries.failures(connection, run=run, offset=offset, limit=limit)]
 
 
 def retry(connection: Connection, ids: Sequence[str] = ()) -> list[Failure]:

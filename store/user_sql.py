@@ -6,8 +6,10 @@ change settings or run further SQL are refused by name.
 """
 
 import json
+import math
 import re
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,11 +22,17 @@ from store.database import CONNECTION_OPTIONS, Connection, named_sql, outages, s
 queries = named_sql("user_sql")
 
 MAX_BYTES = 128 * 2**20
+LONGEST_MESSAGE = 1000  # Postgres quotes a faulty value whole
 CURSOR = "query"
 SYSTEM_NAME = re.compile(
-    r'(?<![a-z_])(?:pg_\w+|lo_\w+|\w{5,8}_to_xml\w*|set_config|current_setting|ts_stat|ts_rewrite|dblink\w*|u&")'
+    r'(?<![a-z_])(?:(?:pg|lo|txid|inet_server)_\w+|set_config|current_setting|u&"'
+    r"|\w{5,8}_to_xml\w*|ts_stat|ts_rewrite|dblink\w*|crosstab\d?\b|connectby|xpath_table)"
 )
 HARMLESS = re.compile(r"pg_(?:catalog|class|namespace|attribute|description|type|views|typeof|size_pretty|sleep)")
+
+Fetched = tuple[
+    list[str], list[str | None]
+]  # the columns, and each row as JSON. A last None stands for those left out.
 
 
 @dataclass(frozen=True)
@@ -37,24 +45,17 @@ class Rows:
 
 
 def run_sql(reader_url: str, query: str, max_rows: int, seconds: float, max_bytes: int = MAX_BYTES) -> Rows:
-    _check_words(query)
-    deadline = time.monotonic() + seconds
-    with outages():
-        connection = psycopg.connect(reader_url, **CONNECTION_OPTIONS)
-        try:
-            _begin(connection)
-            columns, encoded = _fetch(connection, query, max_rows, max_bytes, deadline)
-        except psycopg.errors.QueryCanceled:
-            raise BadInputError(f"The query was stopped at its time limit of {seconds:g} s. Narrow it.") from None
-        except psycopg.Error as error:
-            raise _explained(error, connection) from None
-        finally:
-            connection.close()
-    try:
-        rows = [_values(row) for row in encoded if row is not None]
-    except (RecursionError, ValueError):
-        raise BadInputError("A value is nested too deeply or has too many digits. Select it as text.") from None
-    return Rows(_distinct(columns), rows, left_out=None in encoded)
+    columns, encoded = _run(reader_url, query, max_rows, seconds, max_bytes)
+    return Rows(_distinct(columns), [_values(row) for row in encoded if row], left_out=None in encoded)
+
+
+def run_as_json(reader_url: str, query: str, max_rows: int, seconds: float, max_bytes: int) -> tuple[str, bool]:
+    """A list of row objects, and whether rows were left out. Parsed, the rows could take many times the memory."""
+    columns, encoded = _run(reader_url, query, max_rows, seconds, max_bytes)
+    rows: Iterator[str] = filter(None, encoded)
+    if (names := _distinct(columns)) != columns:
+        rows = (json.dumps(dict(zip(names, _values(row), strict=True))) for row in rows)
+    return f"[{','.join(rows)}]", None in encoded
 
 
 @contextmanager
@@ -63,6 +64,22 @@ def reading(reader_url: str, seconds: float) -> Iterator[Connection]:
     with outages(), psycopg.connect(reader_url, **CONNECTION_OPTIONS) as connection:
         queries.settle_session(connection, milliseconds=str(round(1000 * seconds)))
         yield connection
+
+
+def _run(reader_url: str, query: str, max_rows: int, seconds: float, max_bytes: int) -> Fetched:
+    _check_words(query)
+    deadline = time.monotonic() + seconds
+    with outages():
+        connection = psycopg.connect(reader_url, **CONNECTION_OPTIONS)
+        try:
+            _begin(connection)
+            return _fetch(connection, query, max_rows, max_bytes, deadline)
+        except psycopg.errors.QueryCanceled:
+            raise BadInputError(f"The query was stopped at its time limit of {seconds:g} s. Narrow it.") from None
+        except psycopg.Error as error:
+            raise _explained(error, connection) from None
+        finally:
+            connection.close()
 
 
 def _check_words(query: str) -> None:
@@ -80,9 +97,7 @@ def _begin(connection: Connection) -> None:
     queries.settle(connection)
 
 
-def _fetch(
-    connection: Connection, query: str, max_rows: int, max_bytes: int, deadline: float
-) -> tuple[list[str], list[str | None]]:
+def _fetch(connection: Connection, query: str, max_rows: int, max_bytes: int, deadline: float) -> Fetched:
     """All rows come from one statement, whose timer is running before any of the user's SQL does."""
 
     def limit_time() -> None:
@@ -100,7 +115,8 @@ def _explained(error: psycopg.Error, connection: Connection) -> Exception:
     if connection.broken:
         return UnavailableError(f"Postgres is unavailable: {error}")
     hint = error.diag.message_hint or "Give one SELECT over the views in the schema api."
-    return BadInputError(f"Postgres refused the query: {error.diag.message_primary or error}. {hint}")
+    cause = error.diag.message_primary or str(error)
+    return BadInputError(f"Postgres refused the query: {cause[:LONGEST_MESSAGE]}. {hint}")
 
 
 def _values(row: str) -> list[object]:
@@ -111,16 +127,24 @@ def _values(row: str) -> list[object]:
         outermost[:] = pairs
         return dict(pairs)
 
-    json.loads(row, object_pairs_hook=keep)
+    try:
+        json.loads(row, object_pairs_hook=keep, parse_float=_finite)
+    except (RecursionError, ValueError):
+        raise BadInputError("A value is nested too deeply or has too many digits. Select it as text.") from None
     return [value for _, value in outermost]
 
 
+def _finite(digits: str) -> float:
+    if math.isinf(number := float(digits)):
+        raise ValueError
+    return number
+
+
 def _distinct(columns: list[str]) -> list[str]:
-    names: list[str] = []
+    names, taken, copies = [], set(columns), Counter[str]()
     for column in columns:
-        name, copies = column, 1
-        while name in names or (copies > 1 and name in columns):
-            copies += 1
-            name = f"{column}_{copies}"
-        names.append(name)
+        copies[column] += 1
+        while copies[column] > 1 and f"{column}_{copies[column]}" in taken:
+            copies[column] += 1
+        names.append(f"{column}_{copies[column]}" if copies[column] > 1 else column)
     return names

@@ -40,7 +40,7 @@ def digest(
     try:
         period = read_period(since, until, timezone, datetime.now(UTC))
     except BadInputError as error:
-        raise typer.BadParameter(str(error)) from None
+        raise typer.BadParameter(f"--{error}") from None
     with connect(running_stack().database_url) as connection:
         found = digest(connection, period, limit)
     if found.stories or as_json:

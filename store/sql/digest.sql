@@ -6,5 +6,8 @@ FROM (SELECT story_id, min(dated_at) AS dated_at FROM story_articles WHERE dated
      LATERAL (SELECT * FROM api.stories WHERE id = story_id LIMIT 1) AS story
 ORDER BY outlets DESC, articles DESC, last_at DESC, id LIMIT :most;
 
+-- name: story(id)^
+SELECT first_at, id, title, summary, method, outlets, sources FROM api.stories WHERE id = :id;
+
 -- name: latest_date(until)$
 SELECT max(dated_at) FROM story_articles WHERE dated_at < :until;

@@ -1,9 +1,10 @@
--- name: failures(run)
+-- name: failures(run, offset, limit)
 (SELECT document_id, reason, NULL FROM work
  WHERE state = 'failed' AND (:run::uuid IS NULL OR :run = ANY(runs)) ORDER BY id)
 UNION ALL
 (SELECT concat('rejected', chr(58), id), reason, origin FROM rejections
- WHERE :run::uuid IS NULL OR run = :run AND record_time IS NOT NULL ORDER BY id);
+ WHERE :run::uuid IS NULL OR run = :run AND record_time IS NOT NULL ORDER BY id)
+OFFSET :offset LIMIT :limit;
 
 -- name: retry_work(ids)
 UPDATE work SET state = 'waiting', suspect = false, attempts = 0, not_before = NULL, reason = NULL

@@ -25,3 +25,21 @@ def read(origin: str, stream: IO[bytes]) -> Iterator[Sourced | Rejection]:
             yield Sourced(place, parse_event(raw))
         except BadInputError as error:
             yield rejection(place, error, raw)
+
+
+def read_all_or_none(stream: IO[bytes], most: int) -> list[Sourced]:
+    """For a sender who is there to hear of the first fault, and to send the whole again."""
+    try:
+        records = json_records(read_text(stream))
+    except BadInputError as error:
+        raise BadInputError(f"The body {error}") from None
+    if len(records) > most:
+        raise BadInputError(f"The list has {len(records):,} events. Send at most {most:,} at a time.")
+    events = []
+    for index, record in enumerate(records):
+        place = f"The event at index {index}"
+        try:
+            events.append(Sourced(place, parse_event(to_json(record))))
+        except BadInputError as error:
+            raise BadInputError(f"{place} is bad, so none was sent. {error}") from None
+    return events

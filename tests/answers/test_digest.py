@@ -38,10 +38,10 @@ def test_days_are_the_readers_own_across_midnight_and_daylight_saving(since, unt
 @pytest.mark.parametrize(
     ("since", "until", "zone", "cause"),
     [
-        ("soon", None, None, "--since: soon"),
+        ("soon", None, None, "^since: soon"),
         ("7", None, None, "7d"),
-        ("9999999999d", None, None, "--since"),
-        ("today", "2024-02-30", None, "--until: 2024-02-30"),
+        ("9999999999d", None, None, "^since"),
+        ("today", "2024-02-30", None, "^until: 2024-02-30"),
         ("today", "yesterday", None, "is after"),
         ("today", None, "../etc", "no zone"),
     ],
