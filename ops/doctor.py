@@ -12,11 +12,12 @@ import psutil
 
 from ops.alerts.receivers import check_urls
 from ops.stack import lifecycle, processes, ray_head, readiness
-from ops.stack.layout import KVARN_SERVICES, SERVERS, is_free
+from ops.stack.layout import KVARN_SERVICES, SERVERS
 from ops.stack.programs import PROGRAMS_OF, check_cache_path
 from ops.stack.record import running
 from schemas.errors import KvarnError, SetupError, UnavailableError
 from schemas.settings import Settings, load_settings, settings_file
+from serving.sockets import require_free_ports
 from store.database import connect
 from streams.kafka import check_kafka
 
@@ -117,8 +118,7 @@ def _stack(settings: Settings) -> str:
         return "Starting or stopping"
     if orphans := processes.members(layout):
         raise SetupError(f"{len(orphans)} processes have lost their supervisor. `kvarn up` or `kvarn down` ends them.")
-    if settings.http_port and not is_free(settings.http_port):
-        raise SetupError(f"Port {settings.http_port} is taken. Choose another http_port, or leave it unset.")
+    require_free_ports(settings)
     return "Not running. `kvarn up` starts it."
 
 

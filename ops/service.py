@@ -5,12 +5,11 @@ import signal
 import sys
 import threading
 
-from ops.stack.layout import LOOPBACK
 from schemas.errors import KvarnError
 from schemas.settings import load_settings
 
 
-def run_service(name: str, host: str = LOOPBACK) -> None:
+def run_service(name: str, host: str | None = None) -> None:
     """Each service imports only its own dependencies."""
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     settings = load_settings()
@@ -41,7 +40,7 @@ def run_service(name: str, host: str = LOOPBACK) -> None:
         case "http":
             from serving import listening
 
-            listening.serve(settings, host)
+            listening.serve(settings.replacing({"http_host": host or settings.http_host}))
 
 
 def _stop_on_signal() -> threading.Event:

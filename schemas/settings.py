@@ -8,13 +8,14 @@ from typing import Annotated, Any, Self, get_args
 from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import AfterValidator, Field, ValidationError, field_validator, model_validator
+from pydantic import AfterValidator, Field, IPvAnyNetwork, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from schemas.embedding import EmbeddingChoice, Pooling, Precision
 from schemas.errors import SetupError
 from schemas.events import describe
 from schemas.extraction import Extraction
+from schemas.listening import LOOPBACK, Address, Origin, Public
 from schemas.models import ApiKey, BaseUrl, Casting, Model, Role, RoleName, base_url
 from schemas.monitor import Monitoring
 from schemas.nightly import Nightly
@@ -83,6 +84,11 @@ class Settings(BaseSettings):
     riksdag_rate: float = Field(2, ge=0.1, description="The most requests a second to the Riksdag.")
     riksdag_minutes: float = Field(30, gt=0, le=10_080, description="Minutes between rounds of following the Riksdag.")
     http_port: int | None = Field(None, ge=1, le=65535, description="The HTTP service's port. Unset, a free one.")
+    http_host: Address = Field(LOOPBACK, description="Where it listens. Callers from other machines need a token.")
+    http_origins: list[Origin] = Field([], description="Your own frontends, whose pages may call it from a browser.")
+    trusted_proxies: list[IPvAnyNetwork] = Field(
+        [], description="The proxies that add the client's address to X-Forwarded-For, for the public rate limit."
+    )
     alert_urls: list[str] = Field([], repr=False, description="Where alerts are sent, as Apprise URLs.")
     expectations: Folder | None = Field(None, description="A folder of your own expectations, for `kvarn check`.")
     kafka: dict[str, str | int | bool] = Field(
@@ -94,6 +100,7 @@ class Settings(BaseSettings):
     tenders: Extraction = Field(Extraction(), description="How requirements are found in tender packs.")
     nightly: Nightly = Field(Nightly(), description="When the nightly run starts, its budget, and what it keeps.")
     monitor: Monitoring = Field(Monitoring(), description="What the monitor takes for trouble.")
+    public: Public = Field(Public(), description="A port for a proxy, on which anyone may read these kinds.")
     file_prefixes: list[str] = Field([], description="The folders and URLs that an event's file may be fetched from.")
 
     @property
@@ -157,6 +164,12 @@ class Settings(BaseSettings):
             raise ValueError("embedding_pooling has no effect with embedding_url, so set the pooling on that server")
         if self.embedding_tokenizer and not self.embedding_url:
             raise ValueError("embedding_tokenizer is for embedding_url, which is not set")
+        return self
+
+    @model_validator(mode="after")
+    def _the_public_is_kept_apart(self) -> Self:
+        if self.public.port and self.public.port == self.http_port:
+            raise ValueError("public.port must be another than http_port, on which this machine needs no token")
         return self
 
     @model_validator(mode="after")

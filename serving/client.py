@@ -9,9 +9,9 @@ from urllib.parse import urlencode
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from schemas.errors import BadInputError, UnavailableError
+from schemas.listening import LOOPBACK
 from schemas.search import Hit, Search
 
-LOOPBACK = "127.0.0.1"
 RESTART_SECONDS = 20
 
 

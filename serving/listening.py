@@ -5,10 +5,13 @@ import uvicorn
 from schemas.errors import SetupError
 from schemas.settings import Settings
 from serving.app import create_app
+from serving.sockets import listeners
 
 
-def serve(settings: Settings, host: str) -> None:
+def serve(settings: Settings) -> None:
     if not settings.http_port:
         raise SetupError("http_port is not set. Set it, or start the service with `kvarn up`.")
-    # An access log would keep what people search for.
-    uvicorn.run(create_app(settings), host=host, port=settings.http_port, access_log=False, timeout_graceful_shutdown=2)
+    # An access log would keep what people search for. The gate must see the connection's real other end.
+    config = uvicorn.Config(create_app(settings), access_log=False, proxy_headers=False, timeout_graceful_shutdown=2)
+    with listeners(settings) as sockets:
+        uvicorn.Server(config).run(sockets)

@@ -20,7 +20,7 @@ from store.database import Connection, named_sql
 
 queries = named_sql("custody")
 
-OF_ONE_SERVER = ["alembic_version", "custody", "heartbeats", "model_servers", "reader_login"]
+OF_ONE_SERVER = ["alembic_version", "custody", "heartbeats", "model_servers", "reader_login", "tokens"]
 UNFINISHED_RESTORE = "unfinished_restore"
 
 CLOSE = sql.SQL(

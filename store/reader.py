@@ -1,7 +1,9 @@
 """The read-only login, which sees the `api` views and nothing else."""
 
+import re
 import secrets
 from contextlib import suppress
+from urllib.parse import quote, urlencode
 
 import psycopg
 from psycopg import sql
@@ -45,6 +47,15 @@ def reader_url(settings: Settings) -> str:
         )
     role, password = login
     return make_conninfo(settings.database_url or "", user=role, password=password)
+
+
+def as_url(conninfo: str) -> str:
+    """The form that other drivers than libpq read too. A socket, an IPv6 address or several hosts go in the query."""
+    options = {name: str(value) for name, value in conninfo_to_dict(conninfo).items()}
+    user, password, database = (quote(options.pop(name, ""), safe="") for name in ("user", "password", "dbname"))
+    is_plain = re.fullmatch(r"[\w.-]+", options.get("host", ""))
+    server = f"{options.pop('host')}:{options.pop('port', 5432)}" if is_plain else ""
+    return f"postgresql://{user}:{password}@{server}/{database}?{urlencode(options, quote_via=quote)}".rstrip("?")
 
 
 def _named_role(url: str) -> str:

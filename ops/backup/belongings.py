@@ -13,7 +13,10 @@ from schemas.errors import SetupError
 from schemas.settings import Settings
 
 RESTORED = "restored"
-OF_ONE_MACHINE = ("home", "cache", "kafka_bootstrap", "ray_address", "http_port", "drop_folder", "file_prefixes")
+OF_ONE_MACHINE = (
+    *("home", "cache", "kafka_bootstrap", "ray_address", "drop_folder", "file_prefixes"),
+    *("http_port", "http_host", "http_origins", "trusted_proxies", "public"),
+)
 SECRET = tuple(name for name, field in Settings.model_fields.items() if not field.repr)
 MAY_HOLD_A_KEY: dict[str, Any] = {"models": {"__all__": {"api_key": True, "vllm": {"arguments"}}}}
 EMBEDDING = tuple(name for name in Settings.model_fields if name.startswith("embedding_") and name not in SECRET)

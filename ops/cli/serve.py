@@ -13,10 +13,15 @@ Service = Literal["prepare", "intake", "workers", "collector", "monitor", "http"
 def serve(
     service: Annotated[Service, typer.Argument(metavar="SERVICE")],
     host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Where http listens. It asks for no token, so mind who can reach it.")
-    ] = "127.0.0.1",
+        str | None, typer.Option(metavar="ADDRESS", help="Where http listens, instead of http_host.")
+    ] = None,
 ) -> None:
     """Run one service in the foreground: prepare, intake, workers, collector, monitor or http."""
     from ops.service import run_service
+    from schemas.listening import address
 
+    try:
+        host = host and address(host)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--host") from None
     run_service(service, host)

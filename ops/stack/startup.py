@@ -7,12 +7,13 @@ from jobs.llm.inspection import require_weights
 from ops.cli.output import say
 from ops.prepare import prepare
 from ops.stack import downloads, kafka, postgres, ray_head, readiness, supervisor
-from ops.stack.layout import KVARN_SERVICES, LOOPBACK, SERVERS, Layout, is_free, write_private
+from ops.stack.layout import KVARN_SERVICES, LOOPBACK, SERVERS, Layout, write_private
 from ops.stack.programs import PROGRAMS_OF
 from ops.stack.record import Record, portable
 from ray_cluster.reach import require_node
 from schemas.errors import SetupError
 from schemas.settings import Settings
+from serving.sockets import require_free_ports
 from store.database import connect
 from store.heartbeats import forget_heartbeats
 
@@ -46,8 +47,7 @@ def start_postgres(layout: Layout, settings: Settings) -> str:
 
 
 def _refuse_what_cannot_work(settings: Settings, servers: list[str]) -> None:
-    if settings.http_port and not is_free(settings.http_port):
-        raise SetupError(f"http_port: port {settings.http_port} is taken. Choose another, or leave it unset.")
+    require_free_ports(settings)
     for server in SERVERS:
         if server not in servers:
             readiness.PROBES[server](settings)

@@ -15,6 +15,7 @@ from tests.eventually import eventually
 def serving(embedder, **settings):
     """The real server in a thread. Yields its address."""
     with socket.create_server(("127.0.0.1", 0)) as listener, pytest.MonkeyPatch.context() as patch:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)  # or each answer waits 40 ms
         port = listener.getsockname()[1]
         patch.setattr("serving.app.load_embedders", lambda _: embedder)
         app = create_app(Settings(http_port=port, **settings))

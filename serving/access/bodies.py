@@ -1,0 +1,56 @@
+"""How large a request's body may be."""
+
+from http import HTTPStatus
+
+from fastapi import Request
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Send
+
+from schemas.access import Grant
+from schemas.events import MAX_EVENT_BYTES
+from schemas.kinds import Kind
+from schemas.papers import MAX_FILE_BYTES
+
+MAX_BODY_BYTES = 2**20
+MAX_EVENTS_BYTES = 2 * MAX_EVENT_BYTES
+MAX_UPLOAD_BYTES = 8 * MAX_FILE_BYTES
+
+
+def body_limit(request: Request, grant: Grant) -> int:
+    """A route checks the grant only once its body is read, so the right to send a large one is checked here."""
+    path, sends = request.scope["path"], request.method in ("POST", "PUT", "PATCH")
+    limit = MAX_BODY_BYTES
+    if sends and path == "/v1/events":
+        grant.require_writing()
+        limit = MAX_EVENTS_BYTES
+    elif sends and path.startswith(("/v1/packs", "/tenders")):
+        grant.require_writing(Kind.TENDER)
+        limit = MAX_UPLOAD_BYTES
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise _too_large(limit)
+    return limit
+
+
+async def call_within(limit: int, app: ASGIApp, request: Request, send: Send) -> None:
+    """Counts a body that comes in chunks. Past the limit, whatever the route makes of that is replaced by the 413."""
+    received = 0
+
+    async def counted() -> Message:
+        nonlocal received
+        message = await request.receive()
+        received += len(message.get("body", b""))
+        if received > limit:
+            raise _too_large(limit)
+        return message
+
+    async def unless_exceeded(message: Message) -> None:
+        if received <= limit:
+            await send(message)
+
+    await app(request.scope, counted, unless_exceeded)
+    if received > limit:
+        raise _too_large(limit)
+
+
+def _too_large(limit: int) -> HTTPException:
+    return HTTPException(HTTPStatus(413), f"The body is over the limit of {limit >> 20:,} MiB. Send less at a time.")
