@@ -1,18 +1,46 @@
-"""MCP."""
+"""MCP over HTTP, at /mcp. The gate in front has checked Host and Origin, and has decided the grant."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import Any
 
-from fastapi import FastAPI
+from anyio import to_thread
+from fastapi import FastAPI, Request
+from starlette.types import Receive, Scope, Send
 
+from answers import tools
 from answers.resources import Resources
+from schemas.access import Grant
+from schemas.errors import BadInputError
+from schemas.kinds import Kind
 
 
-def attach(app: FastAPI, resources: Resources):  # type: ignore[no-untyped-def]
-    """Adds /mcp, and returns what must be entered for as long as the app runs."""
+def attach(app: FastAPI, resources: Resources) -> AbstractAsyncContextManager[None]:
+    app.add_route("/mcp", _Endpoint(resources), methods=["POST"], include_in_schema=False)  # type: ignore[arg-type]
+    return nullcontext()
 
-    @asynccontextmanager
-    async def running() -> AsyncIterator[None]:
-        yield
 
-    return running()
+@dataclass(frozen=True)
+class _Endpoint:
+    resources: Resources
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """The SDK takes most of a second to import, so the first request loads it, while others are answered."""
+        grant = _grant_of(Request(scope))
+        protocol = await to_thread.run_sync(import_module, "serving.mcp_protocol")
+
+        def call(name: str, arguments: dict[str, Any]) -> str:
+            return tools.call(self.resources, grant, name, arguments).for_model()
+
+        await protocol.answer_request(protocol.server_for(grant, call), scope, receive, send)
+
+
+def _grant_of(request: Request) -> Grant:
+    """The address can narrow the grant. A slip in it is refused, since it would leave every kind open."""
+    grant: Grant = request.state.grant
+    asked = request.query_params.multi_items()
+    if any(name != "kind" or kind not in tuple(Kind) for name, kind in asked):
+        raise BadInputError(f"kind: write /mcp?kind=speech&kind=motion, with any of {', '.join(Kind)}.")
+    kinds = grant.narrowed([Kind(kind) for _, kind in asked])
+    return replace(grant, kinds=frozenset(kinds)) if kinds else grant
