@@ -29,6 +29,10 @@ x-kvarn: &kvarn
       "sasl.username": "kvarn", "sasl.password": "${KAFKA_PASSWORD:?see docs/deployment.md}"}
     KVARN_RAY_ADDRESS: ray:6379
     KVARN_HTTP_PORT: "8400"
+    KVARN_HTTP_ORIGINS: ${KVARN_HTTP_ORIGINS:-}
+    KVARN_TRUSTED_PROXIES: ${KVARN_TRUSTED_PROXIES:-}
+    KVARN_PUBLIC: >-
+      {"port": 8401, "kinds": ${PUBLIC_KINDS:-[]}, "requests_per_minute": ${PUBLIC_REQUESTS_PER_MINUTE:-120}}
     KVARN_EMBEDDING_MODEL: ${KVARN_EMBEDDING_MODEL:-}
     KVARN_EMBEDDING_URL: ${KVARN_EMBEDDING_URL:-}
     KVARN_EMBEDDING_API_KEY: ${KVARN_EMBEDDING_API_KEY:-}
@@ -169,11 +173,13 @@ services:
       <<: *checked
       test: [CMD, python, -m, ops.stack.readiness, workers]
 
+  # A published port is no loopback to the container, so callers need a token.
   http:
     <<: *kvarn
     command: kvarn serve http --host 0.0.0.0
     ports:
       - 127.0.0.1:8400:8400
+      - 127.0.0.1:8401:8401
     healthcheck:
       <<: *checked
       test: [CMD, python, -m, ops.stack.readiness, http]

@@ -7,6 +7,8 @@ data:
   KVARN_KAFKA_BOOTSTRAP: kafka:9092
   KVARN_RAY_ADDRESS: kvarn-head-svc:6379
   KVARN_HTTP_PORT: "8400"
+  # With 0.0.0.0 a Service can reach it, and its callers need a token.
+  KVARN_HTTP_HOST: 127.0.0.1
   # With a name here, Kvarn starts vLLM for that model on the GPU group.
   KVARN_LLM_MODEL: ""
 ---
@@ -103,7 +105,7 @@ spec:
           volumeMounts:
             - &cache {name: cache, mountPath: /cache}
       containers:
-        # It asks for no token, so it listens on the pod's loopback, which `kubectl port-forward` reaches.
+        # It listens on the pod's loopback, which `kubectl port-forward` reaches with no token.
         - name: http
           image: kvarn:cpu
           command: [kvarn, serve, http]

@@ -1,8 +1,10 @@
 """How large a request's body may be."""
 
+import asyncio
+from contextlib import suppress
 from http import HTTPStatus
 
-from fastapi import Request
+from fastapi import Request, Response
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Send
 
@@ -14,6 +16,7 @@ from schemas.papers import MAX_FILE_BYTES
 MAX_BODY_BYTES = 2**20
 MAX_EVENTS_BYTES = 2 * MAX_EVENT_BYTES
 MAX_UPLOAD_BYTES = 8 * MAX_FILE_BYTES
+LINGER_SECONDS = 5
 
 
 def body_limit(request: Request, grant: Grant) -> int:
@@ -47,9 +50,23 @@ async def call_within(limit: int, app: ASGIApp, request: Request, send: Send) ->
         if received <= limit:
             await send(message)
 
-    await app(request.scope, counted, unless_exceeded)
-    if received > limit:
-        raise _too_large(limit)
+    try:
+        await app(request.scope, counted, unless_exceeded)
+    finally:
+        if received > limit:
+            raise _too_large(limit)
+
+
+async def answer_unread(request: Request, response: Response, send: Send) -> None:
+    """Closing on a client that is still sending resets the connection, and loses the answer. So the rest is dropped."""
+    await send({"type": "http.response.start", "status": response.status_code, "headers": response.raw_headers})
+    await send({"type": "http.response.body", "body": response.body, "more_body": True})
+    if request.headers.get("connection", "").lower() == "close":
+        with suppress(TimeoutError):
+            async with asyncio.timeout(LINGER_SECONDS):
+                while (await request.receive()).get("more_body"):
+                    pass
+    await send({"type": "http.response.body"})
 
 
 def _too_large(limit: int) -> HTTPException:

@@ -11,7 +11,7 @@ from schemas.access import OWNER, Grant
 from schemas.errors import ForbiddenError
 from schemas.settings import Settings
 from serving.access import callers, login
-from serving.access.bodies import body_limit, call_within
+from serving.access.bodies import answer_unread, body_limit, call_within
 from serving.access.headers import is_static
 from serving.access.keyring import Keyring
 from serving.access.rations import Rations, require_modesty
@@ -40,9 +40,9 @@ class Gate:
             request.state.grant = await self._grant(request)
             await call_within(body_limit(request, request.state.grant), self._app, request, send)
         except ForbiddenError as error:
-            await refusal(request, HTTPStatus.FORBIDDEN, str(error))(scope, receive, send)
+            await answer_unread(request, refusal(request, HTTPStatus.FORBIDDEN, str(error)), send)
         except HTTPException as error:
-            await _turned_away(request, error)(scope, receive, send)
+            await answer_unread(request, _turned_away(request, error), send)
 
     async def _grant(self, request: Request) -> Grant:
         """A browser adds its cookie and its place on this machine to any site's request, but never a token."""

@@ -57,6 +57,7 @@ def test_containers_get_settings_that_kvarn_accepts(services, monkeypatch):
         monkeypatch.setenv(name, value)
     assert Settings().kafka["sasl.password"] == SECRETS["KAFKA_PASSWORD"]
     assert Settings().casting("summariser") is None
+    assert Settings().public.kinds == []
 
 
 @pytest.fixture
