@@ -64,9 +64,10 @@ class History:
 
 
 class Backlog(NamedTuple):
-    """Events that are not done, without reprocessing. `done` counts all that ever were."""
+    """Events that are not done, without reprocessing. `done` counts all that ever were. Some are `unread` in Kafka."""
 
     size: int
     live: int
     running: int
     done: int
+    unread: int = 0

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-NEXT_STEPS = """The demo's stack is still running. Try:
+NEXT_STEPS = """The demo's stack is still running, with its console at {console}
+Open that in a browser, or try:
 
   export KVARN_HOME={home}
   kvarn search "väntetider i vården"
@@ -32,6 +33,7 @@ def demo(
 ) -> None:
     """Take invented samples through Kafka, Ray and Postgres, in a home of their own."""
     from ops.demo import demo_stack, take_tour
+    from ops.stack.lifecycle import services
     from schemas.settings import load_settings
 
     for number in (signal.SIGTERM, signal.SIGHUP):  # the stack is stopped however the demo ends
@@ -44,7 +46,8 @@ def demo(
         else:
             _print_tour(tour)
     if keep:
-        say(NEXT_STEPS.format(home=shlex.quote(str(settings.home))))
+        console = services(settings)["http"]["address"]
+        say(NEXT_STEPS.format(console=console, home=shlex.quote(str(settings.home))))
     else:
         say("The demo's stack is stopped and removed. Load your own documents with `kvarn ingest PATH --wait`.")
 

@@ -38,7 +38,7 @@ def up(
         signal.signal(number, signal.default_int_handler)
     resolved = lifecycle.up(load_settings())
     services = lifecycle.services(resolved)
-    report({"services": services}, as_json, lambda: f"Kvarn is up, with HTTP at {services['http']['address']}.")
+    report({"services": services}, as_json, lambda: f"Kvarn is up, with its console at {services['http']['address']}.")
     if foreground:
         sys.stdout.flush()
         lifecycle.attend(resolved)

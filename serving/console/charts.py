@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-MOST_LABELS = 7
+LABEL_ROOM = 42  # characters that fit under a chart on a phone
+WIDEST_BAR, LOWEST_BAR = 12, 1.2
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,10 @@ class Column:
 
 @dataclass(frozen=True)
 class Chart:
-    highest: int
+    """`scale` has the labels of the top, the middle and the bottom. `bar` is the width of what a column shows."""
+
+    scale: list[str]
+    bar: float
     columns: list[Column]
 
 
@@ -34,11 +38,11 @@ def columns(labels: Sequence[str], series: Mapping[str, Sequence[float]]) -> Cha
     """The series are stacked, on a scale that ends at a round number."""
     stacks = list(zip(*series.values(), strict=True))
     highest = _round_up(max(map(sum, stacks), default=0))
-    width, every = 100 / max(1, len(labels)), math.ceil(len(labels) / MOST_LABELS)
-    if max(map(len, labels), default=0) * len(labels) <= 40:
-        every = 1
+    width = 100 / max(1, len(labels))
+    every = math.ceil(len(labels) * (max(map(len, labels), default=0) + 2) / LABEL_ROOM)
     return Chart(
-        highest,
+        [_short(highest), _short(highest // 2), "0"],
+        min(0.76 * width, WIDEST_BAR),
         [
             Column(label, n * width, width, n % every == every // 2, _segments(stack, highest))
             for n, (label, stack) in enumerate(zip(labels, stacks, strict=True))
@@ -47,11 +51,14 @@ def columns(labels: Sequence[str], series: Mapping[str, Sequence[float]]) -> Cha
 
 
 def _segments(stack: Sequence[float], highest: int) -> list[Segment]:
-    return [
-        Segment(n, value, 100 - 100 * sum(stack[: n + 1]) / highest, 100 * value / highest)
-        for n, value in enumerate(stack)
-        if value
-    ]
+    """A small value beside a large one still shows."""
+    heights = [max(LOWEST_BAR, 100 * value / highest) if value else 0 for value in stack]
+    return [Segment(n, value, 100 - sum(heights[: n + 1]), heights[n]) for n, value in enumerate(stack) if value]
+
+
+def _short(value: int) -> str:
+    size, unit = next((pair for pair in ((10**9, "G"), (10**6, "M"), (10**3, "k")) if value >= pair[0]), (1, ""))
+    return f"{value / size:g}{unit}"
 
 
 def _round_up(value: float) -> int:

@@ -1,6 +1,7 @@
 """Renders the console's templates. Every value is escaped, and only web addresses become links."""
 
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote
 
@@ -34,6 +35,10 @@ def document_path(id: str) -> str:
     return f"/documents/{quote(id, safe=':')}"
 
 
+def local(moment: datetime, format: str) -> str:
+    return moment.astimezone().strftime(format)
+
+
 def stretches(text: str, marks: Iterable[tuple[int, int]], offset: int = 0) -> Iterator[tuple[str, bool]]:
     """The text in pieces, each with whether it is marked. The marks count from `offset`, and may overlap."""
     reached = 0
@@ -44,5 +49,6 @@ def stretches(text: str, marks: Iterable[tuple[int, int]], offset: int = 0) -> I
     yield text[reached:], False
 
 
-templates.filters |= {"web_address": web_address, "document_path": document_path, "number": "{:,}".format}
+templates.filters |= {"web_address": web_address, "document_path": document_path}
+templates.filters |= {"local": local, "number": "{:,}".format}
 templates.globals |= {"stretches": stretches, "columns": columns}

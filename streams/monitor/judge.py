@@ -9,6 +9,7 @@ from schemas.monitor import Activity, Backlog, Monitoring, Source
 from store import monitor as store
 from store.alerts import open_alert, open_subjects, resolve_alerts
 from store.database import Connection
+from store.samples import forget_old_samples, take_sample
 from streams.monitor import collecting
 from streams.monitor.backlog import STILL, Trend
 from streams.monitor.bursts import CALM, RULES, Bursts
@@ -58,11 +59,13 @@ class Judge:
             failing = self._judge_collecting(now)
             if not problem:
                 self._judge_silences(now, failing)
-            self._judge_backlog(now)
+            if backlog := self._sample(now):
+                self._judge_backlog(now, backlog)
             self._judge_reading(now, problem)
         if now >= self._next_tidying:
             self._next_tidying = now + TIDYING
             store.forget_old_hours(self._connection, now)
+            forget_old_samples(self._connection, now)
 
     def _judge_bursts(self, now: datetime, activities: Mapping[str, Activity]) -> None:
         for bursts in self._bursts:
@@ -108,9 +111,14 @@ class Judge:
         gap = source.typical_gap or TIDYING
         return Verdict(source.last_seen, now + min(max(gap, (now - source.last_seen) / 20), TIDYING), message)
 
-    def _judge_backlog(self, now: datetime) -> None:
-        if not (backlog := self._backlog(self._connection)):
-            return
+    def _sample(self, now: datetime) -> Backlog | None:
+        """While Kafka does not answer, the sample has the ledger's part of the backlog, too little to judge by."""
+        backlog = self._backlog(self._connection)
+        size = (backlog or store.backlog(self._connection)).size
+        take_sample(self._connection, now, size, backlog.unread if backlog else None)
+        return backlog
+
+    def _judge_backlog(self, now: datetime, backlog: Backlog) -> None:
         if not (trouble := self._trend.observe(now, backlog)):
             is_unsure = backlog.size and now < self._started + 2 * STILL
             self._settle(BACKLOG, now, {}, ["events"] if is_unsure else [])

@@ -89,4 +89,4 @@ class Monitor:
             self._broker = None  # it remembers its errors
             return None
         live = unread.total() - unread[topic(self._settings, BACKFILL)]
-        return owed._replace(size=owed.size + unread.total(), live=owed.live + live)
+        return owed._replace(size=owed.size + unread.total(), live=owed.live + live, unread=unread.total())

@@ -1,0 +1,39 @@
+// Keeps the overview fresh. What the reader has opened stays open, and what has the focus or is selected stays put.
+const PAUSE_MILLISECONDS = 10_000;
+
+async function refresh() {
+  if (document.hidden) return;
+  const fresh = await fetchLivePart();
+  document.getElementById("stale").hidden = Boolean(fresh);
+  if (!fresh) return;
+  for (const details of fresh.querySelectorAll("details")) details.open = document.getElementById(details.id)?.open;
+  patch(document.getElementById("live"), fresh);
+}
+
+async function fetchLivePart() {
+  try {
+    const response = await fetch(location.href, { signal: AbortSignal.timeout(PAUSE_MILLISECONDS) });
+    return new DOMParser().parseFromString(await response.text(), "text/html").getElementById("live");
+  } catch {
+    return null;
+  }
+}
+
+// Rows have ids, so a button under the reader's hand never comes to mean another row.
+function patch(old, fresh) {
+  if (old.isEqualNode(fresh)) return;
+  if (!isInUse(old)) return old.replaceWith(fresh);
+  const outline = (node) => [...node.children].map((child) => child.tagName + child.id).join();
+  if (outline(old) !== outline(fresh)) return;
+  const children = [...fresh.children];
+  [...old.children].forEach((child, n) => patch(child, children[n]));
+}
+
+function isInUse(node) {
+  const selection = getSelection();
+  const isSelected = !selection.isCollapsed && selection.containsNode(node, true);
+  return isSelected || node.contains(document.activeElement) || node.querySelector("button:hover") !== null;
+}
+
+setInterval(refresh, PAUSE_MILLISECONDS);
+document.addEventListener("visibilitychange", refresh);
