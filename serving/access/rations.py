@@ -15,16 +15,21 @@ MOST_CLIENTS = 50_000
 
 
 class Modest(BaseModel):
-    """The parameters that make a request costly, on any route."""
+    limit: int = Field(0, le=100)
+
+
+class ModestSearch(Modest):
+    """A search ranks all that it skips."""
 
     q: str = Field("", max_length=300)
-    limit: int = Field(0, le=100)
     offset: int = Field(0, le=500)
+    page: int = Field(0, le=50)
 
 
 def require_modesty(request: Request) -> None:
+    bounds = ModestSearch if request.scope["path"].startswith(("/search", "/v1/search")) else Modest
     try:
-        Modest.model_validate({name: value for name, value in request.query_params.items() if value})
+        bounds.model_validate({name: value for name, value in request.query_params.items() if value})
     except ValidationError as error:
         raise HTTPException(HTTPStatus.BAD_REQUEST, f"Without a token, {describe(error)}") from None
 
