@@ -7,19 +7,23 @@ from fastapi import APIRouter, FastAPI
 from fastapi.responses import FileResponse
 
 from schemas.events import Event
+from serving.access.headers import POLICY
 from serving.console.pages import STATIC
 
 router = APIRouter(include_in_schema=False)
 
 VIEWER = files("fastapi_swagger.resources")
+VIEWER_POLICY = f"{POLICY.decode()}; img-src 'self' data:"  # its icons are in its style sheet
 ABOUT = """Speeches, news and tender documents as checked, searchable rows.
 
-On loopback no token is needed. Elsewhere, make one with `kvarn tokens` and give it under *Authorize*."""
+On loopback no token is needed. Elsewhere, make one with `kvarn token create NAME` and give it under *Authorize*."""
 TAGS = {
     "events": "Send documents in.",
     "search": "Find them by words and by meaning.",
     "documents": "Read them whole.",
     "news": "Stories and keywords of articles.",
+    "tenders": "Tender packs, their requirements and the team's decisions.",
+    "changes": "Follow what is new, changed and deleted.",
     "sql": "Query the views, read-only.",
     "operations": "See what Kvarn is doing.",
 }
@@ -50,7 +54,7 @@ def describe(app: FastAPI) -> None:
 
 @router.get("/docs")
 def viewer() -> FileResponse:
-    return FileResponse(STATIC / "docs.html")
+    return FileResponse(STATIC / "docs.html", headers={"Content-Security-Policy": VIEWER_POLICY})
 
 
 @router.get("/docs/{name}")

@@ -46,7 +46,7 @@ def list_stories(
     """
     grant.require_reading(Kind.ARTICLE)
     now = datetime.now(UTC)
-    period = read_period(since or until or "yesterday", until, timezone, now)
+    period = read_period(since or "yesterday", until, timezone, now)
     with shared.pool.connection() as connection:
         found = digest(connection, period, limit, offset)
         if found.last_day and not since:
