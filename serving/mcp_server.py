@@ -2,18 +2,24 @@
 
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module
 from typing import Any
 
 from anyio import to_thread
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, HTTPException, Request
 from starlette.types import Receive, Scope, Send
 
 from answers import tools
 from answers.resources import Resources
+from answers.tools.sql import SQL
 from schemas.access import Grant
-from schemas.errors import BadInputError
+from schemas.errors import BadInputError, UnavailableError
 from schemas.kinds import Kind
+from serving.api.sql import QUERYING
+from serving.lanes import Lane
+
+RESEARCHING = Lane("calls of tools", 4)
 
 
 def attach(app: FastAPI, resources: Resources) -> AbstractAsyncContextManager[None]:
@@ -29,11 +35,14 @@ class _Endpoint:
         """The SDK takes most of a second to import, so the first request loads it, while others are answered."""
         grant = _grant_of(Request(scope))
         protocol = await to_thread.run_sync(import_module, "serving.mcp_protocol")
+        await protocol.answer_request(protocol.server_for(grant, partial(self._call, grant)), scope, receive, send)
 
-        def call(name: str, arguments: dict[str, Any]) -> str:
-            return tools.call(self.resources, grant, name, arguments).for_model()
-
-        await protocol.answer_request(protocol.server_for(grant, call), scope, receive, send)
+    async def _call(self, grant: Grant, name: str, arguments: dict[str, Any]) -> str:
+        lane = QUERYING if name == SQL.name else RESEARCHING
+        try:
+            return await lane.run(lambda: tools.call(self.resources, grant, name, arguments).for_model())
+        except HTTPException as full:
+            raise UnavailableError(full.detail) from None
 
 
 def _grant_of(request: Request) -> Grant:

@@ -6,6 +6,7 @@ from typing import Any
 
 import anyio
 import httpx
+from anyio import to_thread
 from mcp import stdio_server
 from mcp.server import Server
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
@@ -24,13 +25,14 @@ def serve(kinds: Collection[Kind], http_port: Callable[[], int | None]) -> None:
     """Until the input closes. Only a tool's call asks for the port, which may take as long as the stack's start."""
     grant = Grant("stdio", frozenset(kinds) or EVERY_KIND)
     with httpx.Client(params={"kind": sorted(grant.kinds)}, headers=HEADERS, timeout=60, trust_env=False) as http:
-        anyio.run(_converse, server_for(grant, partial(_forward, http, http_port)))
+        call = partial(to_thread.run_sync, _forward, http, http_port, abandon_on_cancel=True)
+        anyio.run(_converse, server_for(grant, call))
 
 
 async def _converse(server: Server[Any]) -> None:
     """Meanwhile the SDK leads any stray output to standard error."""
-    async with stdio_server() as streams:
-        await server.run(*streams, server.create_initialization_options())
+    async with stdio_server() as (asked, answered):
+        await server.run(asked, answered, server.create_initialization_options())
 
 
 def _forward(http: httpx.Client, http_port: Callable[[], int | None], name: str, arguments: dict[str, Any]) -> str:

@@ -55,7 +55,3 @@ def speeches_before(connection: Connection, document_id: str) -> int | None:
     """In its debate. None where the id is no speech's."""
     count: int | None = queries.speeches_before(connection, id=document_id)
     return count
-
-
-def articles_of(connection: Connection, story_id: int) -> list[str]:
-    return [id for (id,) in queries.articles(connection, id=story_id)]

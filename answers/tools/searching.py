@@ -12,12 +12,14 @@ from answers.tools.citations import credit, stretch
 from answers.tools.results import Result, Source, fitting
 from answers.tools.tool import Tool
 from schemas.access import Grant
+from schemas.errors import BadInputError
 from schemas.kinds import Kind
 from schemas.modes import Mode
 from schemas.search import LONGEST_QUERY, Hit, Search
 
 MOST_HITS = 20
 DEEPEST = 500
+LONGEST_PUBLIC_QUERY = 300
 LONGEST_PASSAGE = 1500
 KIND_CALLED = {"speeches": "speech", "motions": "motion", "articles": "article", "news": "article", "tenders": "tender"}
 
@@ -43,6 +45,8 @@ class Hits(Result):
 
 def find(mode: Mode, resources: Resources, grant: Grant, asked: Asked) -> Hits:
     """One hit past the page tells whether there are more."""
+    if grant.is_public and len(asked.query) > LONGEST_PUBLIC_QUERY:
+        raise BadInputError(f"query: without a token, the limit is {LONGEST_PUBLIC_QUERY} characters. Shorten it.")
     filters = asked.model_dump(include={"party", "speaker", "since", "until", "offset"}, exclude_defaults=True)
     request = Search(q=asked.query, mode=mode, kind=grant.narrowed(asked.kind), limit=asked.limit + 1, **filters)
     with resources.pool.connection() as connection:

@@ -7,20 +7,18 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from answers import library
-from answers.digest import Period, read_period
+from answers import digest, library
 from answers.resources import Resources
 from answers.tools.arguments import Arguments, Offset, at_most
 from answers.tools.citations import quoted
 from answers.tools.results import Result, Source, clipped, fitting, label, paging
 from answers.tools.tool import Tool
 from schemas.access import Grant
-from schemas.errors import BadInputError, NotFoundError
+from schemas.errors import NotFoundError
 from schemas.kinds import Kind
 from schemas.stories import Story
 from store.database import Connection
 from store.digest import latest_date, stories_between
-from store.research import articles_of
 
 MOST_LISTED = 20
 ARTICLES_SHOWN = 2
@@ -60,7 +58,7 @@ def stories(resources: Resources, grant: Grant, asked: Asked) -> Stories:
 
 
 def _of_period(connection: Connection, grant: Grant, asked: Asked) -> Stories:
-    period = _period(asked)
+    period = digest.read_period(asked.since, asked.until, asked.timezone, datetime.now(UTC))
     found, total = stories_between(connection, period.since, period.until, asked.offset + asked.limit, period.zone)
     if not total:
         latest = latest_date(connection, period.until)
@@ -69,13 +67,6 @@ def _of_period(connection: Connection, grant: Grant, asked: Asked) -> Stories:
     events = fitting(_event(connection, grant, story) for story in found[asked.offset :])
     note, following = paging("stories", asked.offset, len(events), total)
     return Stories(note=note, next_offset=following, total=total, stories=events)
-
-
-def _period(asked: Asked) -> Period:
-    try:
-        return read_period(asked.since, asked.until, asked.timezone, datetime.now(UTC))
-    except BadInputError as error:
-        raise BadInputError(str(error).replace("--", "")) from None  # it names the command's options
 
 
 def _event(connection: Connection, grant: Grant, story: Story) -> Event:
@@ -93,8 +84,7 @@ def _event(connection: Connection, grant: Grant, story: Story) -> Event:
 
 
 def _one_story(connection: Connection, grant: Grant, asked: Asked) -> Stories:
-    if not (ids := articles_of(connection, asked.story_id)):
-        raise NotFoundError(f"story_id: there is no story {asked.story_id}. Leave it out to list the stories.")
+    ids = [source.document_id for source in digest.story(connection, asked.story_id).sources]
     articles = fitting(_openings(connection, grant, ids[asked.offset : asked.offset + asked.limit]))
     note, following = paging("articles", asked.offset, len(articles), len(ids))
     return Stories(note=note, next_offset=following, total=len(ids), articles=articles)

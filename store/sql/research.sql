@@ -20,6 +20,3 @@ SELECT place FROM (
     SELECT document_id, row_number() OVER (ORDER BY position, document_id) - 1 AS place FROM speeches
     WHERE debate_id = (SELECT debate_id FROM speeches WHERE document_id = :id)
 ) AS debate WHERE document_id = :id;
-
--- name: articles(id)
-SELECT document_id FROM story_articles WHERE story_id = :id ORDER BY dated_at, document_id;
