@@ -32,15 +32,15 @@ def front_page(connection: Connection, day: date | None, offset: int, limit: int
     with snapshot(connection):
         day = day or _day(latest_date(connection, tonight)) or today
         period = _period(day)
-        found = digest(connection, period, offset + limit)
-        stories = found.stories[offset:]
+        found = digest(connection, period, limit, offset)
+        ids = [story.id for story in found.stories]
         return FrontPage(
             day=day,
             earlier=_day(latest_date(connection, min(period.since, tonight))),
             later=_day(store.first_date(connection, period.until, tonight)),
             total=len(found.stories) + found.left_out,
-            stories=stories,
-            story_keywords=store.keywords_of_stories(connection, [story.id for story in stories], KEYWORDS_OF_STORY),
+            stories=found.stories,
+            story_keywords=store.keywords_of_stories(connection, ids, KEYWORDS_OF_STORY),
             keywords=store.keywords_between(connection, period.since, period.until, KEYWORDS_OF_DAY),
         )
 

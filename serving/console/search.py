@@ -1,10 +1,13 @@
 """The search page."""
 
+from dataclasses import dataclass
 from http import HTTPStatus
+from typing import NamedTuple
 
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from answers.facets import facets
 from answers.resources import Resources
@@ -12,7 +15,7 @@ from answers.search import search
 from schemas.access import Grant
 from schemas.errors import BadInputError, ForbiddenError
 from schemas.kinds import Kind
-from schemas.search import MOST_HITS, Search
+from schemas.search import MOST_HITS, Facets, Hit, Search
 from serving.console.addresses import Address, Here, PageNumber
 from serving.console.pages import page
 from serving.needs import Granted, Shared
@@ -22,8 +25,25 @@ from store.surroundings import languages
 router = APIRouter()
 
 HITS_ON_PAGE = 10
-YEARS_IN_CHART = 40
 LAST_PAGE = MOST_HITS // HITS_ON_PAGE
+PARTIES_IN_CHART, YEARS_IN_CHART = 10, 40
+
+
+class Bar(NamedTuple):
+    label: str
+    hits: int
+    link: str
+
+
+@dataclass(frozen=True)
+class Found:
+    page: int
+    has_more: bool
+    hits: list[Hit]
+    languages: dict[str, str]
+    facets: Facets
+    parties: list[Bar]
+    years: list[Bar]
 
 
 @router.get("/search")
@@ -35,11 +55,13 @@ def search_page(
     found, faults = None, {}
     try:
         asked = _asked(here, grant)
-        found = _found(resources, grant, asked, min(number, LAST_PAGE)) if asked.q else None
+        found = _found(resources, grant, here, asked, min(number, LAST_PAGE)) if asked.q else None
     except ValidationError as error:
-        faults = {str(fault["loc"][0]): _explained(fault["type"], fault["msg"]) for fault in error.errors()}
+        faults = {str(fault["loc"][0]): _explained(fault) for fault in error.errors()}
+    except ForbiddenError as error:
+        faults = {"kind": str(error).removeprefix("kind: ")}
     except BadInputError as error:
-        faults = {"kind" if isinstance(error, ForbiddenError) else "q": str(error).removeprefix("kind: ")}
+        faults = {"q": str(error)}
     return page(
         request,
         "search.html",
@@ -48,7 +70,7 @@ def search_page(
         kinds=list(filter(grant.sees, Kind)),
         found=found,
         faults=faults,
-        store_is_empty=grant.sees_everything and not (found and found["hits"]) and _is_empty(resources),
+        store_is_empty=grant.sees_everything and not (found and found.hits) and _is_empty(resources),
     )
 
 
@@ -59,36 +81,34 @@ def _asked(here: Address, grant: Grant) -> Search:
     return asked.model_copy(update={"kind": grant.narrowed(asked.kind)})
 
 
-def _found(resources: Resources, grant: Grant, asked: Search, number: int) -> dict[str, object]:
+def _found(resources: Resources, grant: Grant, here: Address, asked: Search, number: int) -> Found:
     """One hit more than the page shows tells whether another page follows."""
     paged = asked.model_copy(update={"offset": (number - 1) * HITS_ON_PAGE, "limit": HITS_ON_PAGE + 1})
     with resources.pool.connection() as connection:
         hits = search(connection, resources.embedders, paged, grant.kinds)
         counts = facets(connection, resources.embedders, asked, grant.kinds)
         spoken = languages(connection, [hit.document_id for hit in hits])
-    return {
-        "hits": hits[:HITS_ON_PAGE],
-        "languages": spoken,
-        "page": number,
-        "has_more": len(hits) > HITS_ON_PAGE,
-        "facets": counts,
-        "years": _every_year({int(year): count for year, count in counts.year.items()}),
-    }
+    parties = [Bar(party, count, here.but(party=party)) for party, count in counts.party.items()][:PARTIES_IN_CHART]
+    return Found(number, len(hits) > HITS_ON_PAGE, hits[:HITS_ON_PAGE], spoken, counts, parties, _years(here, counts))
 
 
-def _every_year(counts: dict[int, int]) -> dict[str, int]:
-    """A year with no hits keeps its place on the axis, as far back as a chart has room for."""
-    last = max(counts, default=0)
-    unbroken = range(min((year for year in counts if year > last - YEARS_IN_CHART), default=1), last + 1)
-    return {f"{year:04}": counts.get(year, 0) for year in sorted({*counts, *unbroken})}
+def _years(here: Address, counts: Facets) -> list[Bar]:
+    """A year with no hits keeps its place on the axis, and a date within a year holds when that year is chosen."""
+    hits = {int(year): count for year, count in counts.year.items()}
+    last = max(hits, default=0)
+    unbroken = range(min((year for year in hits if year > last - YEARS_IN_CHART), default=1), last + 1)
+
+    def bar(year: str) -> Bar:
+        ends = {end: here.get(end) if here.get(end).startswith(year) else year for end in ("since", "until")}
+        return Bar(year, hits.get(int(year), 0), here.but(**ends))
+
+    return [bar(f"{year:04}") for year in sorted({*hits, *unbroken})]
 
 
-def _explained(kind: str, message: str) -> str:
-    return (
-        "write at least one letter or digit"
-        if kind == "string_pattern_mismatch"
-        else message.removeprefix("Value error, ")
-    )
+def _explained(fault: ErrorDetails) -> str:
+    if fault["type"] == "string_pattern_mismatch":
+        return "write at least one letter or digit"
+    return fault["msg"].removeprefix("Value error, ")
 
 
 def _is_empty(resources: Resources) -> bool:
