@@ -12,6 +12,7 @@ from schemas.settings import Settings
 from store.database import Connection, connect
 from store.heartbeats import beat, take_post
 from streams.feeds import collecting as feeds
+from streams.relay import relay
 from streams.riksdag import collecting as riksdag
 
 log = logging.getLogger(__name__)
@@ -21,6 +22,7 @@ DUTIES: dict[str, Duty] = {
     "riksdag": riksdag.collect,
     "drop folder": drop_folder.collect,
     "nightly": keep_schedule,
+    "relay": relay,
 }
 BEAT_SECONDS = 3
 

@@ -108,9 +108,6 @@ def end_restore(connection: Connection) -> None:
     with connection.transaction():
         ledger.release(connection, queries.lease_holders(connection))
         queries.end_restore(connection)
-        held = custody(connection)
-        assert held
-        receiving.open_store(connection, held)
 
 
 def _content(connection: Connection, table: tuple[str, str], columns: list[str]) -> Content:

@@ -7,6 +7,7 @@ from psycopg.types.json import Jsonb
 
 from schemas.edits import EditReport, Edits
 from schemas.tenders import Decision
+from store.changes import announce_decisions
 from store.database import Connection, named_sql
 from store.merging import Merge
 
@@ -39,6 +40,8 @@ def apply_edits(connection: Connection, edits: Edits) -> EditReport:
                 merges[row.id] = Merge(edits, before, seen, issued.get(row.id, OWN).wordings)
             merges[row.id].take(row, spellings)
         news = [merge for merge in merges.values() if merge.has_news]
+        changed = [merge.before.id for merge in news if merge.after() != merge.before]
+        announce_decisions(connection, edits.pack, [issued.get(id, OWN).document_id for id in changed])
         queries.write(connection, [_record(merge, issued.get(merge.before.id, OWN)) for merge in news])
     return _report(news)
 

@@ -25,6 +25,7 @@ def erase(connection: Connection, ids: Sequence[str]) -> set[str]:
         files = {id: _files_of(connection, pack) for id, pack in packs.items()}
         ids = [*named, *chain(*files.values())]
         found = {id for (id,) in queries.lock_documents(connection, ids=ids)} | set(filter(files.get, files))
+        queries.lock_texts(connection, ids=ids)
         for (run,) in queries.drop_work(connection, ids=ids):
             tallies.add(run, done=1)
         for number, document_id, run in queries.drop_rejections(connection, ids=ids, numbers=rejection_numbers(ids)):

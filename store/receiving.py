@@ -1,7 +1,6 @@
 """A database that receives a store: what is done before the rows arrive, and after."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from psycopg import sql
 
@@ -12,8 +11,9 @@ from store.heartbeats import heartbeats
 from store.schema import check_server
 from store.vectors import mirror_sets
 
-FILLED_BY_A_START = {"alert_receivers", "embedding_recipes", "positions", "riksdag_following"}
-FILLED_BY_IDLING = {"alerts", "alert_deliveries", "check_results", "nights", "outbox_trimmed", "reprocessings"}
+SEEDED = {"change_feed", "numberings"}
+FILLED_BY_A_START = {*SEEDED, "alert_receivers", "embedding_recipes", "positions", "riksdag_following"}
+FILLED_BY_IDLING = {"alerts", "alert_deliveries", "check_results", "nights", "reprocessings", "ledger_samples"}
 
 
 def check_vacant(connection: Connection) -> None:
@@ -53,12 +53,3 @@ def carry_sequences(source: Connection, destination: Connection) -> None:
     """Also those of empty tables, and those that belong to no table."""
     for name, value in list(queries.sequences(source)):
         queries.set_sequence(destination, name=name, value=value)
-
-
-def open_store(connection: Connection, arriving: Custody) -> None:
-    """Another server's transaction ids may lie in this one's future, so the rows that hold one get this one's."""
-    restamp = sql.SQL("UPDATE {} SET {} = pg_current_xact_id()")
-    with connection.transaction():
-        for name, column in list(queries.transaction_columns(connection)):
-            connection.execute(restamp.format(table(name), sql.Identifier(column)))
-        set_custody(connection, replace(arriving, state="open"))

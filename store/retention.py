@@ -4,6 +4,7 @@ from more_itertools import chunked
 
 from schemas.ledger import NO_RUN
 from schemas.nightly import Nightly
+from store.changes import number_all
 from store.database import Connection, named_sql
 from store.deletions import record_deletions
 from store.files import drop_unclaimed_files
@@ -22,6 +23,7 @@ def apply_retention(connection: Connection, keep: Nightly) -> dict[str, int]:
         "missteps": keep.keep_calls_days,
         "alerts": keep.keep_reports_days,
     }
+    number_all(connection)
     removed = {table: _trim(connection, table, days) for table, days in logs.items()}
     for table in ("nights", "reprocessings"):  # a few rows a day
         removed[table] = getattr(queries, table)(connection, days=keep.keep_reports_days)

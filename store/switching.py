@@ -19,6 +19,7 @@ from schemas.results import EmbeddingRecipe
 from store import ledger, vectors
 from store.alerts import settle_alerts
 from store.arrivals import hold_intake
+from store.changes import note_switch
 from store.database import Connection, named_sql
 from store.search import searching
 from store.tallies import Tallies
@@ -108,6 +109,7 @@ def _switch(connection: Connection, checked: EmbeddingSet) -> bool:
     with _alone(connection):
         if unchanged := vectors.wanted_set(connection) == checked:
             vectors.activate(connection, checked.embedding)
+            note_switch(connection)
             withdraw_alert(connection)
     return unchanged
 

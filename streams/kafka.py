@@ -21,9 +21,9 @@ from store.positions import Partition
 T = TypeVar("T")
 
 LIVE_TOPICS = {Kind.SPEECH: "speeches", Kind.MOTION: "speeches", Kind.ARTICLE: "articles", Kind.TENDER: "tenders"}
-BACKFILL, REJECTED, ALERTS = "backfill", "rejected", "alerts"
+BACKFILL, REJECTED, ALERTS, CHANGES = "backfill", "rejected", "alerts", "changes"
 INCOMING = (*dict.fromkeys(LIVE_TOPICS.values()), BACKFILL)
-OPTIONAL = (REJECTED, ALERTS)  # the store and the receipts have all that these say
+OPTIONAL = (REJECTED, ALERTS, CHANGES)  # the store and the receipts have all that these say
 RUN_HEADER = "kvarn-run"
 MAX_RECORD_BYTES = MAX_EVENT_BYTES + 2**20
 PARTITIONS = 3
@@ -77,19 +77,24 @@ class Broker:
         missing = [name for name, found in self._describe(names).items() if not found]
         if not missing:
             return
-        optional = {topic(self._settings, name) for name in OPTIONAL}
+        optional, refused = {topic(self._settings, name) for name in OPTIONAL}, set()
         for name, created in self._admin.create_topics(
             [NewTopic(n, PARTITIONS, config=config) for n in missing]
         ).items():
             try:
                 self._await(created)
             except KafkaException as error:
-                if error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS and name not in optional:
+                if name in optional:
+                    refused.add(name)
+                elif error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:
                     raise self._missing(missing, f"Kvarn may not create them ({error.args[0].str()})") from error
         deadline = time.monotonic() + self._patience
-        needed = tuple(name for name in names if name not in OPTIONAL)
+        needed = tuple(name for name in names if topic(self._settings, name) not in refused)
         while needed and not all(self._describe(needed).values()) and time.monotonic() < deadline:
             time.sleep(0.05)
+
+    def has_topic(self, name: str) -> bool:
+        return all(self._describe((name,)).values())
 
     def partitions(self) -> dict[tuple[str, int], Partition]:
         """Each incoming partition, by topic name and number, with the name that the store knows it by."""

@@ -61,7 +61,7 @@ def move_store(source: str, destination: str, outcome: Outcome, progress: Progre
             receiving.carry_sequences(old, new)
             receiving.build_indexes(new, progress)
         set_custody(old, replace(leaving, state="left"))
-        receiving.open_store(new, arriving)
+        set_custody(new, replace(arriving, state="open"))
 
 
 @contextmanager

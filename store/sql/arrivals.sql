@@ -10,6 +10,13 @@ SELECT id, (extract(epoch FROM erased_at) * 1000)::bigint
 FROM unnest(:ids::text[]) AS id JOIN erasures ON id_sha256 = sha256(convert_to(id, 'UTF8'));
 
 -- name: write_heads(id, kind, source, revision, content, updated_at, dated, time, offset)!
+-- A repeat makes no revision, but it can be the first to name the source.
+WITH announced AS (
+    INSERT INTO outbox (document_id, change)
+    SELECT sent.id, 'published' FROM unnest(:id::text[], :source::text[]) AS sent (id, source)
+    WHERE sent.source IS NOT NULL
+      AND (SELECT d.source IS NULL FROM documents d JOIN texts ON document_id = d.id WHERE d.id = sent.id)
+)
 INSERT INTO documents (id, kind, source, revision, content, updated_at, dated, record_time, record_offset)
 SELECT * FROM unnest(:id::text[], :kind::text[], :source::text[], :revision::int[], :content::bytea[],
                      :updated_at::timestamptz[], :dated::bool[], :time::bigint[], :offset::bigint[])

@@ -56,7 +56,7 @@ CREATE TABLE kvarn.unfinished_restore ();
 -- name: end_restore()#
 -- The copy owes none of the nights that have passed since the backup.
 DROP TABLE unfinished_restore;
-UPDATE custody SET nights_since = now();
+UPDATE custody SET state = 'open', nights_since = now();
 
 -- name: lease_holders()$
 SELECT ARRAY(SELECT DISTINCT lease FROM work WHERE state = 'running');

@@ -46,10 +46,6 @@ SELECT indexes FROM custody;
 -- name: index_built(definition)!
 UPDATE custody SET indexes = array_remove(indexes, :definition);
 
--- name: transaction_columns()
-SELECT relname, attname FROM pg_attribute JOIN pg_class ON oid = attrelid
-WHERE relnamespace = 'kvarn'::regnamespace AND relkind = 'r' AND atttypid = 'xid8'::regtype;
-
 -- name: can_host()^
 SELECT has_database_privilege(current_database(), 'CREATE'),
        EXISTS (SELECT FROM pg_available_extension_versions

@@ -2,8 +2,9 @@
 SELECT id, pack FROM documents WHERE id = ANY(:ids) AND pack IS NOT NULL AND file IS NULL;
 
 -- name: files_of_pack(pack, prefix)
--- Also those that were stored for an event that was never sent.
+-- Also those that were stored for an event that was never sent, and the id that the team's own rows are announced under.
 SELECT id FROM documents WHERE pack = :pack
+UNION SELECT document_id FROM outbox WHERE document_id = :prefix AND change = 'decided'
 UNION SELECT document_id FROM files
 WHERE document_id ^@ :prefix AND NOT EXISTS (SELECT FROM documents WHERE id = document_id);
 
@@ -12,6 +13,10 @@ DELETE FROM decisions WHERE pack = ANY(:packs::text[]);
 
 -- name: lock_documents(ids)
 SELECT id FROM documents WHERE id = ANY(:ids) ORDER BY id FOR UPDATE;
+
+-- name: lock_texts(ids)!
+-- Waits for those who announce a change under this lock alone, so that their rows are erased too.
+SELECT FROM texts WHERE document_id = ANY(:ids) FOR UPDATE;
 
 -- name: drop_work(ids)
 DELETE FROM work WHERE document_id = ANY(:ids) RETURNING runs[1];

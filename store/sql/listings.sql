@@ -3,11 +3,22 @@ UPDATE documents SET pack = named.pack, file = named.file
 FROM unnest(:ids::text[], :packs::text[], :files::text[]) AS named (id, pack, file) WHERE documents.id = named.id;
 
 -- name: forget(ids)!
-DELETE FROM listings WHERE manifest_id = ANY(:ids::text[]);
+-- The files that a forgotten manifest had removed are back in their packs.
+WITH forgotten AS (DELETE FROM listings WHERE manifest_id = ANY(:ids::text[]) RETURNING pack, file, removed)
+INSERT INTO outbox (document_id, change)
+SELECT id, 'extracted' FROM forgotten, LATERAL (
+    SELECT id FROM documents d WHERE (d.pack, d.file) = (forgotten.pack, forgotten.file) AND content IS NOT NULL OFFSET 0
+) AS returned WHERE removed;
 
 -- name: list_files(id, pack, files, hashes, causes)!
 WITH dropped AS (
     UPDATE listings SET removed = true, manifest_id = :id WHERE pack = :pack AND file NOT IN (SELECT unnest(:files::text[]))
+), announced AS (
+    -- Also a file that is not shown yet, since it may be before this commits.
+    INSERT INTO outbox (document_id, change)
+    SELECT id, 'extracted' FROM documents d
+    WHERE pack = :pack AND content IS NOT NULL
+      AND (SELECT removed FROM listings l WHERE (l.pack, l.file) = (d.pack, d.file)) = (file IN (SELECT unnest(:files::text[])))
 )
 INSERT INTO listings
 SELECT :pack, file, :id, decode(hash, 'hex'), cause, false

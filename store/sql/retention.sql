@@ -3,17 +3,22 @@
 SELECT FROM row_totals WHERE name = :table FOR UPDATE;
 
 -- name: outbox(days, after, most)
-WITH trimmed AS (
-    DELETE FROM outbox WHERE id = ANY(ARRAY(
-        SELECT id FROM outbox WHERE id > :after AND changed_at < now() - make_interval(days => :days)
-        ORDER BY id LIMIT :most FOR UPDATE SKIP LOCKED))
-    RETURNING id, changed_at
+-- Only from the feed's old end, so that one number says which cursors have expired.
+WITH oldest AS (
+    SELECT number, changed_at FROM outbox WHERE number > :after ORDER BY number LIMIT :most FOR UPDATE SKIP LOCKED
+), judged AS (
+    SELECT number, bool_and(changed_at < now() - make_interval(days => :days)) OVER (ORDER BY number) AS is_old FROM oldest
+), gone AS (
+    DELETE FROM outbox WHERE number = ANY(ARRAY(
+        SELECT number FROM judged, change_feed
+        WHERE is_old AND (number <= relayed OR no_topic_since < now() - make_interval(days => :days))))
+    RETURNING number
+), forgotten AS (
+    DELETE FROM numberings WHERE last_number >= :after AND last_number < (SELECT max(number) FROM gone)
 ), noted AS (
-    INSERT INTO outbox_trimmed AS t (id, changed_at) SELECT max(id), max(changed_at) FROM trimmed HAVING count(*) > 0
-    ON CONFLICT (only_row) DO UPDATE
-    SET id = greatest(t.id, excluded.id), changed_at = greatest(t.changed_at, excluded.changed_at)
+    UPDATE change_feed SET trimmed = (SELECT max(number) FROM gone) WHERE trimmed < (SELECT max(number) FROM gone)
 )
-SELECT id, true AS is_counted FROM trimmed;
+SELECT number, true AS is_counted FROM gone;
 
 -- name: model_calls(days, after, most)
 -- A row with a key is an accepted reply: it has been paid for, and is the way back to an earlier prompt.

@@ -58,5 +58,11 @@ ORDER BY a.dated_at, number;
 
 -- name: merge(gone, kept)!
 -- A locked article is being edited or deleted. Its writer may be waiting for the turn, so this must not wait for it.
-UPDATE story_articles SET story_id = :kept
-WHERE document_id = ANY(ARRAY(SELECT document_id FROM story_articles WHERE story_id = :gone FOR UPDATE SKIP LOCKED));
+WITH moved AS (
+    UPDATE story_articles SET story_id = :kept
+    WHERE document_id = ANY(ARRAY(
+        SELECT document_id FROM story_articles a JOIN texts t USING (document_id) WHERE story_id = :gone
+        FOR UPDATE OF a SKIP LOCKED FOR KEY SHARE OF t SKIP LOCKED))
+    RETURNING document_id
+)
+INSERT INTO outbox (document_id, change) SELECT document_id, 'regrouped' FROM moved;

@@ -62,7 +62,7 @@ LEFT JOIN papers wanted ON wanted.document_id = id;
 WITH preparing AS (
     SELECT DISTINCT document_id FROM work WHERE step = 'prepare'
 ), written AS (
-    SELECT document_id FROM outbox WHERE change <> 'extracted'
+    SELECT document_id FROM outbox WHERE change IN ('published', 'summarised', 'deleted')
     GROUP BY 1 HAVING max(id) = max(id) FILTER (WHERE change = 'summarised')
 ), summarised AS (
     SELECT document_id, bool_or(method = 'builtin') AS builtin, bool_or(method <> 'builtin') AS by_model

@@ -25,6 +25,7 @@ from schemas.settings import Settings
 from store import ledger, schema, switching, vectors
 from store.alerts import open_subjects
 from store.arrivals import accept
+from store.changes import read_changes
 from store.database import connect
 from store.erasure import erase
 from store.search import searching
@@ -116,6 +117,7 @@ def test_switched_store_equals_one_that_was_filled_with_the_new_model(
     assert reprocess(database, steps).embedded_passages == expected > 0
 
     assert seconds > 0
+    assert [c.document_id for c in read_changes(database, "", (), 99).changes if c.change == "embedded"] == sorted(ids)
     assert (widths(database), found(database, models, "lärare")[0]) == ({64}, "speech:2")
     assert counts(database).accepted == counts(database).done
     originals = database.execute("SELECT original FROM revisions").fetchall()

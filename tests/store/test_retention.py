@@ -5,6 +5,7 @@ import pytest
 from schemas.ledger import NO_RUN
 from schemas.nightly import Nightly
 from store import retention
+from store.changes import number_all
 from store.database import connect
 from store.retention import apply_retention
 from store.tallies import counts
@@ -20,19 +21,18 @@ def column(database, query):
     return [value for (value,) in database.execute(query)]
 
 
-def test_old_changes_go_without_waiting_for_a_held_one_and_the_newest_trimmed_is_noted(database, database_url):
+def test_old_changes_go_without_waiting_for_a_held_one(database, database_url):
     assert not any(apply_retention(database, Nightly()).values())
-    assert column(database, "SELECT id FROM outbox_trimmed") == []
     database.execute(
         "INSERT INTO outbox (document_id, change, changed_at)"
         " SELECT 'd', 'published', now() - days * interval '1 day' FROM unnest('{50, 40, 39, 38, 31, 29}'::int[]) days"
     )
+    number_all(database)
     with connect(database_url) as other, other.transaction():
         other.execute("SELECT FROM outbox WHERE id = 1 FOR UPDATE")
         assert apply_retention(database, Nightly())["outbox"] == 4
     assert apply_retention(database, Nightly())["outbox"] == 1
     assert column(database, "SELECT id FROM outbox") == [6]
-    assert database.execute("SELECT id, (now() - changed_at) < '32 days' FROM outbox_trimmed").fetchall() == [(5, True)]
 
 
 def test_finished_runs_are_folded_and_the_status_stays(database, send, publish):

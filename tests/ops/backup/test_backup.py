@@ -13,6 +13,7 @@ from ops.backup.pg_tools import PgTools
 from schemas.errors import BadInputError, KvarnError, SetupError
 from schemas.search import Search
 from store import backups, ledger
+from store.changes import read_changes
 from store.custody import require_open, row_counts, store_tables
 from store.database import connect
 from store.schema import migrate
@@ -62,7 +63,7 @@ def test_one_moment_of_a_working_store_comes_back_in_a_database_of_an_ordinary_u
     send(speech("runs"), b"broken")
     assert ledger.lease(database, "prepare", uuid.uuid4(), ledger.Appetite())
     database.execute('CREATE TABLE "Later" (id serial PRIMARY KEY); INSERT INTO "Later" DEFAULT VALUES')
-    database.execute("UPDATE outbox SET transaction_id = '4000000000'")
+    cursor = read_changes(database, "", (), 1).cursor
     database.execute("INSERT INTO reader_login VALUES ('reader', 'secret')")
     before, dumping = row_counts(database), PgTools.dumping
 
@@ -84,7 +85,7 @@ def test_one_moment_of_a_working_store_comes_back_in_a_database_of_an_ordinary_u
         assert search(copy, embedder, Search(q="lärare")) == search(database, embedder, Search(q="lärare")) != []
         assert copy.execute("SELECT state, attempts, lease FROM work").fetchall() == [("waiting", 0, None)]
         assert not copy.execute("TABLE reader_login").rowcount
-        assert not copy.execute("SELECT FROM outbox WHERE transaction_id >= pg_current_xact_id()").rowcount
+        assert len(read_changes(copy, cursor, (), 9).changes) == 2
 
 
 def test_settings_and_own_files_go_along_without_a_secret(database_url, new_database, kvarn_on, tmp_path, monkeypatch):

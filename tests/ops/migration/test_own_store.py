@@ -17,6 +17,7 @@ from schemas.results import EmbeddingRecipe, Span
 from schemas.search import Search
 from store import receiving
 from store.arrivals import accept
+from store.changes import read_changes
 from store.custody import require_open, row_counts
 from store.database import connect
 from store.passages import add_passages
@@ -43,7 +44,8 @@ def test_work_goes_on_at_the_new_server_with_nothing_recomputed(
     add_passages(database, wanted, {"speech:1": begun}, {"speech:1": "Fru"})
     send(speech("waits"), b"broken")
     database.execute("CREATE TABLE later (id serial PRIMARY KEY); INSERT INTO later DEFAULT VALUES")
-    database.execute("UPDATE outbox SET transaction_id = '4000000000'; UPDATE riksdag_following SET accepted = 7")
+    cursor = read_changes(database, "", (), 1).cursor
+    database.execute("UPDATE riksdag_following SET accepted = 7")
     database.execute("INSERT INTO reader_login VALUES ('reader', 'secret')")
     file, url = tmp_path / "kvarn.toml", new_database()
     own = "kafka_bootstrap = '127.0.0.1:1'\nray_address = '127.0.0.1:1'\n[tenders]\nseed = 3  # mine\n"
@@ -64,7 +66,7 @@ def test_work_goes_on_at_the_new_server_with_nothing_recomputed(
             assert moved.execute(query).fetchall() == database.execute(query).fetchall()
         assert search(moved, embedder, Search(q="lärare")) == search(database, embedder, Search(q="lärare")) != []
         assert not moved.execute("TABLE reader_login").fetchall()
-        assert not moved.execute("SELECT FROM outbox WHERE transaction_id >= pg_current_xact_id()").rowcount
+        assert len(read_changes(moved, cursor, (), 9).changes) == 2
         originals = moved.execute("SELECT original FROM revisions").fetchall()
         assert accept(moved, [Record("again", None, value, Place(2**50, 9)) for (value,) in originals]) == []
         assert moved.execute("SELECT document_id FROM work").fetchall() == [("speech:waits",)]
