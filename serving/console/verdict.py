@@ -20,21 +20,24 @@ class Finding(NamedTuple):
     section: str | None = None
 
 
+WELL = Finding("good", "well")
+
+
 def services(connection: Connection, unread: int | None) -> dict[str, Finding]:
     """Kafka is judged on the monitor's word, so that a page never waits for it."""
     beats = heartbeats(connection)
     troubled = [name for name, beat in beats.items() if beat.fresh and beat.problem]
     found = {name: _service(name, beats.get(name)) for name in (*SERVICES, *troubled)}
     if unread is not None:
-        found["kafka"] = Finding("good", "answers")
+        found["kafka"] = WELL
     elif "monitor" in beats and beats["monitor"].fresh:
         found["kafka"] = Finding("bad", "Kafka does not answer, so no event arrives. Run `kvarn doctor`.")
-    return {"postgres": Finding("good", "answers")} | found
+    return {"postgres": WELL} | found
 
 
 def troubles(connection: Connection, counts: Counts, services: dict[str, Finding]) -> list[Finding]:
     """The worst first. With none, all is well."""
-    found = [*(finding for finding in services.values() if finding.tone != "good"), *_to_see_to(connection, counts)]
+    found = [*(finding for finding in services.values() if finding != WELL), *_to_see_to(connection, counts)]
     return sorted(found, key=lambda finding: finding.tone != "bad")
 
 
@@ -42,7 +45,7 @@ def _service(name: str, beat: Heartbeat | None) -> Finding:
     tone: Literal["bad", "warn"] = "bad" if name in WORKING else "warn"
     if not (beat and beat.fresh):
         return Finding(tone, f"The {name} service is silent. `kvarn logs {name}` says why, and `kvarn up` starts it.")
-    return Finding(tone, f"The {name} service reports: {beat.problem}") if beat.problem else Finding("good", "works")
+    return Finding(tone, f"The {name} service reports: {beat.problem}") if beat.problem else WELL
 
 
 def _to_see_to(connection: Connection, counts: Counts) -> Iterator[Finding]:

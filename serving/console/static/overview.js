@@ -21,12 +21,16 @@ async function fetchLivePart() {
 
 // Rows have ids, so a button under the reader's hand never comes to mean another row.
 function patch(old, fresh) {
-  if (old.isEqualNode(fresh)) return;
-  if (!isInUse(old)) return old.replaceWith(fresh);
-  const outline = (node) => [...node.children].map((child) => child.tagName + child.id).join();
-  if (outline(old) !== outline(fresh)) return;
-  const children = [...fresh.children];
-  [...old.children].forEach((child, n) => patch(child, children[n]));
+  if (outline(old) === outline(fresh)) {
+    const children = [...fresh.children];
+    [...old.children].forEach((child, n) => patch(child, children[n]));
+  } else if (!isInUse(old)) {
+    old.replaceWith(fresh);
+  }
+}
+
+function outline(node) {
+  return node.cloneNode().outerHTML + [...node.childNodes].map((child) => child.nodeValue ?? child.tagName + child.id);
 }
 
 function isInUse(node) {
