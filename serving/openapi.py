@@ -22,7 +22,7 @@ TAGS = {
     "search": "Find them by words and by meaning.",
     "documents": "Read them whole.",
     "news": "Stories and keywords of articles.",
-    "tenders": "Tender packs, their requirements and the team's decisions.",
+    "packs": "Tender packs, their requirements and the team's decisions.",
     "changes": "Follow what is new, changed and deleted.",
     "sql": "Query the views, read-only.",
     "operations": "See what Kvarn is doing.",

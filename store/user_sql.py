@@ -7,11 +7,14 @@ change settings or run further SQL are refused by name.
 
 import json
 import math
+import os
 import re
+import socket
+import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import psycopg
@@ -23,6 +26,7 @@ queries = named_sql("user_sql")
 
 MAX_BYTES = 128 * 2**20
 LONGEST_MESSAGE = 1000  # Postgres quotes a faulty value whole
+GRACE_SECONDS = 1
 CURSOR = "query"
 SYSTEM_NAME = re.compile(
     r'(?<![a-z_])(?:(?:pg|lo|txid|inet_server)_\w+|set_config|current_setting|u&"'
@@ -72,14 +76,32 @@ def _run(reader_url: str, query: str, max_rows: int, seconds: float, max_bytes: 
     with outages():
         connection = psycopg.connect(reader_url, **CONNECTION_OPTIONS)
         try:
-            _begin(connection)
-            return _fetch(connection, query, max_rows, max_bytes, deadline)
-        except psycopg.errors.QueryCanceled:
-            raise BadInputError(f"The query was stopped at its time limit of {seconds:g} s. Narrow it.") from None
+            with _hanging_up(connection, seconds + GRACE_SECONDS):
+                _begin(connection)
+                return _fetch(connection, query, max_rows, max_bytes, deadline)
         except psycopg.Error as error:
+            if isinstance(error, psycopg.errors.QueryCanceled) or (connection.broken and time.monotonic() > deadline):
+                raise BadInputError(f"The query was stopped at its time limit of {seconds:g} s. Narrow it.") from None
             raise _explained(error, connection) from None
         finally:
             connection.close()
+
+
+@contextmanager
+def _hanging_up(connection: Connection, seconds: float) -> Iterator[None]:
+    """Postgres does not look at the time within some functions, such as strpos, and the caller must not wait for it."""
+
+    def hang_up() -> None:
+        with suppress(OSError):
+            line.shutdown(socket.SHUT_RDWR)
+
+    with socket.socket(fileno=os.dup(connection.fileno())) as line:
+        (timer := threading.Timer(seconds, hang_up)).start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()
 
 
 def _check_words(query: str) -> None:

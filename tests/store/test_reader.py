@@ -53,6 +53,13 @@ def test_a_query_is_stopped_at_its_time_limit(sql):
         sql("SELECT pg_sleep(0.1) FROM generate_series(1, 50)", seconds=0.3)
 
 
+def test_the_caller_is_let_go_when_postgres_misses_the_time_limit(sql, monkeypatch):
+    monkeypatch.setattr("store.user_sql.queries.limit_time", lambda *_, **__: None)
+    monkeypatch.setattr("store.user_sql.GRACE_SECONDS", 0)
+    with pytest.raises(BadInputError, match="time limit"):
+        sql("SELECT pg_sleep(5)", seconds=0.1)
+
+
 @pytest.mark.parametrize(
     "query",
     [
