@@ -1,7 +1,6 @@
 """MCP over standard input and output. The HTTP service runs the tools, since it has the embedder in memory."""
 
 from collections.abc import Callable, Collection
-from functools import partial
 from typing import Any
 
 import anyio
@@ -25,7 +24,10 @@ def serve(kinds: Collection[Kind], http_port: Callable[[], int | None]) -> None:
     """Until the input closes. Only a tool's call asks for the port, which may take as long as the stack's start."""
     grant = Grant("stdio", frozenset(kinds) or EVERY_KIND)
     with httpx.Client(params={"kind": sorted(grant.kinds)}, headers=HEADERS, timeout=60, trust_env=False) as http:
-        call = partial(to_thread.run_sync, _forward, http, http_port, abandon_on_cancel=True)
+
+        async def call(name: str, arguments: dict[str, Any]) -> str:
+            return await to_thread.run_sync(_forward, http, http_port, name, arguments, abandon_on_cancel=True)
+
         anyio.run(_converse, server_for(grant, call))
 
 

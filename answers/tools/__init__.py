@@ -1,13 +1,15 @@
-"""The research tools, each defined once. The MCP server offers them, and any agent of Kvarn's own can."""
+"""The research tools, each defined once. They know nothing of MCP, so an agent can call them directly."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from answers.resources import Resources
-from answers.tools.reading import FETCH_DEBATE, FETCH_DOCUMENTS, LOOK_UP_SOURCE
+from answers.tools.debates import FETCH_DEBATE
+from answers.tools.documents import FETCH_DOCUMENTS
 from answers.tools.requirements import REQUIREMENTS
 from answers.tools.results import Result
 from answers.tools.searching import SEMANTIC_SEARCH, TEXT_SEARCH
+from answers.tools.sources import LOOK_UP_SOURCE
 from answers.tools.sql import SQL
 from answers.tools.stories import STORIES
 from answers.tools.tool import Tool

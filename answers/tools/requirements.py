@@ -7,7 +7,7 @@ from pydantic import Field
 from answers.resources import Resources
 from answers.tools.arguments import Arguments, Choices, Offset, at_most
 from answers.tools.citations import stretch
-from answers.tools.results import Result, Source, clipped, fitting, label, paging
+from answers.tools.results import Result, Source, blurb, clipped, fitting, label, paging, read_on
 from answers.tools.tool import Tool
 from schemas.access import Grant
 from schemas.errors import BadInputError, NotFoundError
@@ -115,14 +115,13 @@ def _requirement(row: store.Row) -> Requirement:
         page=row.page,
         section=label(row.section),
         number=label(row.number),
-        lead_in=row.lead_in and clipped(row.lead_in, 500),
+        lead_in=blurb(row.lead_in),
         category=row.category,
         strength=row.strength,
         phase=row.phase,
     )
     if len(requirement.text) < len(row.text):
-        end = row.start_offset + len(requirement.text)
-        requirement.rest = f"Cut. To read on, call fetch_documents with this document_id and offset={end}."
+        requirement.rest = read_on(row.start_offset + len(requirement.text))
     return requirement
 
 

@@ -58,6 +58,10 @@ def paging(things: str, offset: int, shown: int, total: int) -> tuple[str | None
     return (f"There are only {total} {things}. Give a lower offset." if offset and not shown else None), None
 
 
+def read_on(offset: int) -> str:
+    return f"Cut. To read on, call fetch_documents with this document_id alone and offset={offset}."
+
+
 def clipped(text: str, most: int) -> str:
     text = storable(text[: most + 1])
     return text if len(text) <= most else f"{text[: most - 1]}…"
@@ -65,6 +69,10 @@ def clipped(text: str, most: int) -> str:
 
 def label(text: str | None) -> str | None:
     return clipped(text, 200) if text else None
+
+
+def blurb(text: str | None) -> str | None:
+    return clipped(text, 500) if text else None
 
 
 def _sources_in(model: BaseModel) -> Iterator[Source]:

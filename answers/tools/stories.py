@@ -11,7 +11,7 @@ from answers import digest, library
 from answers.resources import Resources
 from answers.tools.arguments import Arguments, Offset, at_most
 from answers.tools.citations import quoted
-from answers.tools.results import Result, Source, clipped, fitting, label, paging
+from answers.tools.results import Result, Source, blurb, fitting, label, paging
 from answers.tools.tool import Tool
 from schemas.access import Grant
 from schemas.errors import NotFoundError
@@ -23,7 +23,6 @@ from store.digest import latest_date, stories_between
 MOST_LISTED = 20
 ARTICLES_SHOWN = 2
 OPENING = 300
-LONGEST_SUMMARY = 500
 
 
 class Asked(Arguments):
@@ -76,7 +75,7 @@ def _event(connection: Connection, grant: Grant, story: Story) -> Event:
         story_id=story.id,
         date=story.day.isoformat(),
         title=label(story.title),
-        summary_not_citable=story.summary and clipped(story.summary, LONGEST_SUMMARY),
+        summary_not_citable=blurb(story.summary),
         outlets=story.outlets,
         articles=list(_openings(connection, grant, ids[:ARTICLES_SHOWN])),
         rest=rest if len(ids) > ARTICLES_SHOWN else None,
