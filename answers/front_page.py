@@ -1,6 +1,6 @@
 """One day of news, in the server's time zone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
 from answers.digest import Period, digest
@@ -39,10 +39,15 @@ def front_page(connection: Connection, day: date | None, offset: int, limit: int
             earlier=_day(latest_date(connection, min(period.since, tonight))),
             later=_day(store.first_date(connection, period.until, tonight)),
             total=len(found.stories) + found.left_out,
-            stories=found.stories,
+            stories=[_days_sources_first(story) for story in found.stories],
             story_keywords=store.keywords_of_stories(connection, ids, KEYWORDS_OF_STORY),
             keywords=store.keywords_between(connection, period.since, period.until, KEYWORDS_OF_DAY),
         )
+
+
+def _days_sources_first(story: Story) -> Story:
+    """A story that runs for weeks would otherwise show the same first few on each day."""
+    return replace(story, sources=sorted(story.sources, key=lambda source: source.dated_at.date() != story.day))
 
 
 def _period(day: date) -> Period:

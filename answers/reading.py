@@ -30,6 +30,7 @@ class Run(NamedTuple):
 class Part:
     number: int
     total: int
+    span: Span
     runs: list[Run]
 
 
@@ -42,7 +43,7 @@ def read_part(document: Shown, passages: Sequence[Span], query: str, number: int
     start, end = _start_of(text, number), _start_of(text, number + 1)
     end = max(end, min(sought.end, end + PART_CHARACTERS, len(text)))
     words = [Span(start + left, start + right) for left, right in _words(text[start:end], document.language, query)]
-    return Part(number, total, _runs(text, Span(start, end), passages, words))
+    return Part(number, total, Span(start, end), _runs(text, Span(start, end), passages, words))
 
 
 def _start_of(text: str, number: int) -> int:

@@ -7,7 +7,10 @@ from urllib.parse import urlencode
 
 from fastapi import Depends, Query, Request
 
+from schemas.errors import BadInputError
 from store.database import storable
+
+MOST_FIELDS = 120  # each can get a link that repeats all the others
 
 PageNumber = Annotated[int, Query(alias="page", ge=1, le=100_000)]
 
@@ -39,6 +42,8 @@ def _query(fields: Iterable[tuple[str, object]]) -> str:
 
 async def _address(request: Request) -> Address:
     """A form sends its blank fields too."""
+    if len(request.query_params.multi_items()) > MOST_FIELDS:
+        raise BadInputError(f"The address has more than {MOST_FIELDS} fields. Leave some out.")
     fields = ((name, storable(value.strip())) for name, value in request.query_params.multi_items())
     return Address([(name, value) for name, value in dict.fromkeys(fields) if value])
 

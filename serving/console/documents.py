@@ -31,7 +31,7 @@ def document_page(
     grant: Granted,
     here: Here,
     id: str,
-    at: Annotated[list[Offsets], Query(max_length=200, default_factory=list)],
+    at: Annotated[list[Offsets], Query(default_factory=list)],
     q: Annotated[str, Query(max_length=LONGEST_QUERY)] = "",
     number: Annotated[int | None, Query(alias="page", ge=1)] = None,
 ) -> HTMLResponse:

@@ -203,6 +203,20 @@ def test_keyword_is_explained_by_a_model_only_at_the_press_of_a_button(page, mod
     assert page.locator(".tag").all_inner_texts() == ["Västerås"]
 
 
+def test_long_text_debate_and_day_come_in_pages(client, monkeypatch):
+    monkeypatch.setattr("answers.reading.PART_CHARACTERS", 30)
+    monkeypatch.setattr("serving.console.documents.SPEECHES_ON_PAGE", 2)
+    monkeypatch.setattr("serving.console.news.STORIES_ON_PAGE", 1)
+    middle = client.get("/documents/speech:written?at=45-50").text
+    assert ("Part 2 of 4" in middle, 'href="?at=45-50&amp;page=3"' in middle) == (True, True)
+    assert "/debates/speech:last?page=2#speech-3" in client.get("/documents/speech:last").text
+    ending = client.get("/debates/speech:last?page=2").text
+    assert ('id="speech-3"' in ending, "Lodjuret" in ending) == (True, False)
+    assert 'href="?day=2024-03-05&amp;page=2"' in client.get("/news").text
+    second = client.get("/news?day=2024-03-05&page=2").text
+    assert ("Ostpriset" in second, "Storbrand på" in second) == (True, False)
+
+
 def test_tender_file_leads_to_its_pack(client):
     assert 'href="/tenders/bro%20%231"' in client.get(document_path("tender:bro #1/terms.txt")).text
 
@@ -226,13 +240,14 @@ def test_token_limited_by_kind_learns_nothing_of_the_others(client, database):
         ("/search?q=varg&mode=x&party=-", 400, "at least one letter"),
         ("/search?q=%00varg%ED%A0%80&speaker=%00a", 200, "Nothing was found"),
         ("/search?q=varg&mode=text&page=9999", 200, "The hits end before this page"),
+        pytest.param("/search?q=varg" + "&party=M" * 200, 400, "more than 120 fields", id="many fields"),
         ("/documents/speech:%00", 404, "No document has the id"),
-        ("/documents/speech:first?at=x", 422, "at"),
+        ("/documents/speech:first?at=x", 422, "should match pattern"),
         ("/documents/speech:first?at=900-5&at=999999999-999999999&q=-&page=99", 200, "Lodjuret"),
         ("/debates/..%2Frovdjur?page=2", 200, "The debate ends before this page"),
         ("/debates/none", 404, "No debate has the id"),
         ("/news?day=2024-03-01", 200, "No news is dated this day"),
-        ("/news?day=9999-12-31", 422, "day"),
+        ("/news?day=9999-12-31", 422, "day: Input"),
         ("/news?page=2", 200, "end before this page"),
         ("/news/keyword?name=%00%25", 404, "No article has the keyword"),
     ],
