@@ -14,6 +14,7 @@ from schemas.search import Hit
 from store.search import Found, Passage
 
 COMPOUND_SHARE = 0.3
+FOLDED_OTHERWISE = re.compile(r"[^\x00-\x7fåäöÅÄÖ\xa0–”]")
 
 
 class Match(NamedTuple):
@@ -32,9 +33,11 @@ class Marker:
         self._parts = {term: compound_parts(term.words[0]) for term in weights if not term.is_phrase}
         self._firsts = frozenset().union(*(phrase[0] for phrase in self._phrases.values()))
         self._starts = tuple(chain(*self._parts.values()))
+        self._clues = _clues(self._firsts, self._starts) if len(self._parts) == len(weights) else None
 
     def matches(self, text: str, language: Language) -> list[Match]:
-        words = list(WORD.finditer(text))
+        stretches = _stretches(text, self._clues) if self._clues and language is Language.SWEDISH else [(0, len(text))]
+        words = [word for stretch in stretches for word in WORD.finditer(text, *stretch)]
         keys = [key(language, word[0]) for word in words]
         wanted = {k for k in set(keys) if k in self._firsts or _is_compound(k, self._starts)}
         places = (place for place, word_key in enumerate(keys) if word_key in wanted)
@@ -42,10 +45,9 @@ class Marker:
 
     def _beginning_at(self, place: int, words: list[re.Match[str]], keys: list[str]) -> Iterator[Match]:
         for term, phrase in self._phrases.items():
-            if keys[place] in phrase[0] and sum(map(contains, phrase, keys[place : place + len(phrase)])) == len(
-                phrase
-            ):
-                yield Match(words[place].start(), words[place + len(phrase) - 1].end(), term, 1)
+            end = place + len(phrase)
+            if keys[place] in phrase[0] and end <= len(keys) and all(map(contains, phrase, keys[place:end])):
+                yield Match(words[place].start(), words[end - 1].end(), term, 1)
             elif term in self._parts and _is_compound(keys[place], self._parts[term]):
                 yield Match(*words[place].span(), term, COMPOUND_SHARE)
 
@@ -53,7 +55,9 @@ class Marker:
 def excerpt(found: Found, score: float, marker: Marker) -> Hit:
     language = Language.of(found.language)
     matches = marker.matches(found.text, language)
-    shown = {passage: _inside(passage, matches) for passage in found.passages or [Passage(0, len(found.text), 0)]}
+    starts = [match.start for match in matches]
+    passages = found.passages or [Passage(0, len(found.text), 0)]
+    shown = {p: matches[bisect_left(starts, p.start) : bisect_left(starts, p.end)] for p in passages}
     best = max(shown, key=lambda passage: passage.similarity + _coverage(shown[passage], marker.weights))
     end = max([best.end, *(match.end for match in shown[best])])  # a phrase can run on into the next passage
     return Hit(
@@ -77,12 +81,36 @@ def _is_compound(word_key: str, starts: tuple[str, ...]) -> bool:
     return word_key.startswith(starts) or (backwards(word_key) or "").startswith(starts)
 
 
-def _inside(passage: Passage, matches: list[Match]) -> list[Match]:
-    first, last = (bisect_left(matches, edge, key=lambda match: match.start) for edge in (passage.start, passage.end))
-    return matches[first:last]
+def _clues(keys: frozenset[str], starts: tuple[str, ...]) -> list[str] | None:
+    """Letters of which a matching Swedish word, folded, holds at least one run. A figure has too many spellings."""
+    runs = {k[1:] if k[0] == Language.SWEDISH else k[:0:-1] for k in (*keys, *starts) if k[0] != Language.ENGLISH}
+    clues: list[str] = []
+    for run in sorted(runs, key=len):
+        if not any(map(run.__contains__, clues)):
+            clues.append(run)
+    return clues if all(map(str.isalpha, runs)) else None
+
+
+def _stretches(text: str, clues: list[str]) -> Iterator[tuple[int, int]]:
+    """The stretches between spaces that may hold a match. Finding them is far quicker than reading every word."""
+    lowered, end = text.replace("İ", "?").lower(), 0  # the one letter that grows longer
+    places = [unusual.start() for unusual in FOLDED_OTHERWISE.finditer(text)]
+    for clue in clues:
+        place = -1
+        while (place := lowered.find(clue, place + 1)) >= 0:
+            places.append(place)
+    for place in sorted(places):
+        if place >= end:
+            start = max(end, text.rfind(" ", end, place))
+            while start > end and text[start + 1].isdigit():  # a figure may hold spaces
+                start = max(end, text.rfind(" ", end, start))
+            end = text.find(" ", place) % (len(text) + 1)
+            yield start, end
 
 
 def _coverage(matches: list[Match], weights: dict[Term, float]) -> float:
+    if not matches:
+        return 0
     shares = {match.term: match.share for match in sorted(matches, key=lambda match: match.share)}
     return sum(weights[term] * share for term, share in shares.items()) / sum(weights.values())
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, chain
 
 from jobs.terms.words import THOUSANDS, UNSPACED, WORD, inflected_keys, is_stop_word, pairs, plain_keys
@@ -25,7 +26,7 @@ class Term:
     text: str
     quoted: bool = False
 
-    @property
+    @cached_property
     def words(self) -> list[str]:
         return WORD.findall(self.text)
 

@@ -1,4 +1,4 @@
-"""Text, semantic and hybrid search. Each way proposes candidates, and every candidate is then scored in full."""
+"""Text, semantic and hybrid search. Each way proposes candidates, and every candidate is then scored both ways."""
 
 import math
 from collections.abc import Callable, Collection
@@ -34,7 +34,7 @@ NARROW = 8  # times the root of the number of documents: where comparing all in 
 
 def load_embedders(settings: Settings) -> Embedders:
     """Both the model in use and the one that is to take over, so that no search waits for either."""
-    models = Embedders(settings, cpus=1)
+    models = Embedders(settings, cpus=1, for_queries=True)
     with suppress(UnavailableError), connect(settings.database_url) as connection:
         for stored in embedding_sets(connection):
             if (stored.active or stored.wanted) and (embedder := models.of(stored)).is_local:
@@ -88,20 +88,24 @@ class Candidates:
 
     def by_words(self, words: WordScores, wanted: int) -> list[int]:
         """Checks the scope from the best match down, and stops when it has enough."""
-        ranked, start, step = words.ranked(self.few), 0, 4 * wanted
         found: list[int] = []
-        while len(found) < wanted and start < len(ranked):
-            next_best = ranked[start : start + step].tolist()
+        for next_best in words.ranked(self.few, 4 * wanted):
             found += store.first_members(self.connection, self.scope, next_best, wanted - len(found))
-            start, step = start + step, 4 * step
+            if len(found) == wanted:
+                break
         return found
 
-    def by_meaning(self, vector: str, wanted: int) -> list[int]:
-        """Where the index gives out, everything in scope is a candidate: a filter never starves the result."""
-        if self.few is not None:
-            return store.first_members(self.connection, self.scope, self.few, len(self.few))
-        near = store.nearest(self.connection, self.scope, vector, wanted)
-        return near if len(near) >= wanted else store.members(self.connection, self.scope, None)
+    def by_meaning(self, vector: str, wanted: int) -> dict[int, float]:
+        """Cosines. Where the index gives out, everything in scope is compared: a filter never starves the result."""
+        if self.few is None:
+            if len(near := store.nearest(self.connection, self.scope, vector, wanted)) >= wanted:
+                return near
+            numbers = store.members(self.connection, self.scope, None)
+        elif self.scope.excluded:
+            numbers = store.first_members(self.connection, self.scope, self.few, len(self.few))
+        else:
+            numbers = self.few
+        return store.similarities(self.connection, numbers, vector)
 
 
 def _by_words(candidates: Candidates, words: WordScores, limit: int) -> dict[int, float]:
@@ -125,12 +129,11 @@ def _in_stages(scored: Callable[[int], dict[int, float]], end: int) -> dict[int,
 
 
 def _by_meaning(candidates: Candidates, words: WordScores, vector: str, mode: Mode, wanted: int) -> dict[int, float]:
-    if candidates.scope.required:
-        numbers = candidates.by_words(words, max(wanted, QUOTING_CANDIDATES) if mode is Mode.SEMANTIC else wanted)
-    else:
-        numbers = candidates.by_meaning(vector, wanted)
-        numbers += candidates.by_words(words, wanted) if mode is Mode.HYBRID else []
-    cosines = store.similarities(candidates.connection, numbers, vector)
+    quoting = bool(candidates.scope.required)
+    cosines = {} if quoting else candidates.by_meaning(vector, wanted)
+    if quoting or mode is Mode.HYBRID:
+        numbers = candidates.by_words(words, wanted if mode is Mode.HYBRID else max(wanted, QUOTING_CANDIDATES))
+        cosines |= store.similarities(candidates.connection, [n for n in numbers if n not in cosines], vector)
     return _fuse(cosines, words) if mode is Mode.HYBRID and cosines else cosines
 
 
@@ -151,7 +154,7 @@ def _vector_for(mode: Mode, connection: Connection, models: Embedder | Embedders
     if mode is Mode.TEXT or not (active := active_set(connection)):
         return None
     try:
-        return active.embedding.recipe, str(models.of(active).embed_query(prose).tolist())
+        return active.embedding.recipe, store.literal(models.of(active).embed_query(prose))
     except UnavailableError:
         if mode is Mode.SEMANTIC:
             raise

@@ -8,7 +8,9 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 import psycopg
+from numpy.typing import NDArray
 
 from schemas.kinds import Kind
 from store.database import Connection, named_sql, snapshot
@@ -69,6 +71,11 @@ def searching(connection: Connection) -> Iterator[None]:
         yield
 
 
+def literal(vector: NDArray[np.float32]) -> str:
+    """As halfvec reads it, with no more digits than that keeps."""
+    return str(vector.astype(float).round(6).tolist())
+
+
 def labels(connection: Connection, field: Literal["speaker", "party"], kinds: Collection[Kind]) -> list[str]:
     """Those that documents of these kinds have. No kinds means all."""
     return [value for (value,) in queries.labels(connection, field=field, kinds=list(map(str, kinds)))]
@@ -85,7 +92,7 @@ def members(connection: Connection, scope: Scope, limit: int | None) -> list[int
 
 def first_members(connection: Connection, scope: Scope, numbers: list[int], limit: int) -> list[int]:
     """The first of these documents that are in scope."""
-    rows = _within(connection, scope, queries.first_members.sql, numbers=numbers, limit=limit)
+    rows = _within(connection, scope, queries.first_members.sql, numbers=_array(numbers), limit=limit)
     return [number for (number,) in rows]
 
 
@@ -93,39 +100,41 @@ def counts(connection: Connection, scope: Scope, numbers: list[int]) -> dict[str
     """By kind, year, party and speaker: how many of these documents are in scope and have each value."""
     queries.allow_scans(connection)
     counted = defaultdict[str, dict[str, int]](dict)
-    for facet, value, count in _within(connection, scope, queries.counts.sql, numbers=numbers):
+    for facet, value, count in _within(connection, scope, queries.counts.sql, numbers=_array(numbers)):
         counted[facet][value] = count
     return counted
 
 
-def nearest(connection: Connection, scope: Scope, vector: str, wanted: int) -> list[int]:
-    """The documents of the nearest passages by HNSW: at least `wanted`, unless the index gives out.
+def nearest(connection: Connection, scope: Scope, vector: str, wanted: int) -> dict[int, float]:
+    """The documents of the nearest passages by HNSW, with their cosines: at least `wanted`, unless the index gives out.
 
     Each round passes over the documents found so far, since one long document can own all the nearest passages.
     """
-    found: dict[int, str] = {}
+    found: dict[int, float] = {}
+    ids: list[str] = []
     limit = wanted * PASSAGES_FOR_A_DOCUMENT
     for _ in range(MOST_ROUNDS):
-        known = {"found": list(found.values()), "unscoped": not scope}
+        known = {"found": ids, "unscoped": not scope}
         rows = _within(connection, scope, queries.nearest_passages.sql, vector=vector, limit=limit, **known).fetchall()
-        found.update((number, document_id) for number, document_id in rows if number)
-        if len(found) >= wanted or len(rows) < limit:
+        found |= {number: cosine for number, _, cosine, _ in rows if number}
+        ids += [document_id for _, document_id, _, _ in rows]
+        if len(found) >= wanted or sum(passages for *_, passages in rows) < limit:
             break
-    return list(found)
+    return found
 
 
 def similarities(connection: Connection, numbers: list[int], vector: str) -> dict[int, float]:
     """The exact cosine of each document's nearest passage."""
-    return dict(queries.similarities(connection, numbers=numbers, vector=vector))
+    return dict(queries.similarities(connection, numbers=_array(numbers), vector=vector))
 
 
 def found_documents(connection: Connection, numbers: list[int], vector: str | None) -> dict[int, Found]:
-    rows = queries.found_documents(connection, numbers=numbers, vector=vector)
+    rows = queries.found_documents(connection, numbers=_array(numbers), vector=vector)
     return {number: Found._make([*about, [Passage(*p) for p in passages or []]]) for number, *about, passages in rows}
 
 
 def _within(connection: Connection, scope: Scope, statement: str, **values: object) -> psycopg.Cursor[tuple[Any, ...]]:
-    """Runs a statement with the scope's conditions in place of {scope}, planned anew for these values."""
+    """Runs a statement with the scope's conditions in place of {scope}, planned anew for their values."""
     used = vars(scope) | {"days": scope.since or scope.until}
     names = ("kinds", "days", "parties", "speakers", "required", "excluded")
     conditions = [getattr(queries, f"by_{name}").sql for name in names if used[name]]
@@ -135,7 +144,13 @@ def _within(connection: Connection, scope: Scope, statement: str, **values: obje
         "required": list(map(_pattern, scope.required)),
         "excluded": _pattern(scope.excluded),
     }
-    return connection.execute(statement.format(scope=" AND ".join(conditions) or "true"), values, prepare=False)
+    statement = statement.format(scope=" AND ".join(conditions) or "true")
+    return connection.execute(statement, values, prepare=False if conditions else None)
+
+
+def _array(numbers: list[int]) -> str:
+    """Ten times as quick as psycopg's way with a list."""
+    return f"{{{str(numbers)[1:-1]}}}"
 
 
 def _pattern(phrases: list[Phrase]) -> str:

@@ -13,15 +13,18 @@ queries = named_sql("text_index")
 
 
 class Collection(NamedTuple):
+    """Postings that were read under one `version` still hold, but for documents that have since been removed."""
+
     documents: int
     mean_length: float
+    version: str
 
 
 class Postings(NamedTuple):
     """Documents by their numbers in the index, and their lengths in words."""
 
     numbers: NDArray[np.int64]
-    lengths: NDArray[np.int32]
+    lengths: NDArray[np.int64]
 
 
 def write_terms(connection: Connection, terms: Mapping[str, Terms]) -> None:
@@ -41,7 +44,5 @@ def collection(connection: Connection) -> Collection:
 def postings(connection: Connection, lookups: list[list[str]]) -> list[Postings]:
     """For each list of tsqueries, the documents that match any of them."""
     rows = connection.execute(queries.postings.sql, {"lookups": list(map(" ".join, lookups))}, binary=True)
-    return [
-        Postings(np.frombuffer(numbers or b"", ">i8").astype(np.int64), np.frombuffer(lengths or b"", ">i4"))
-        for numbers, lengths in rows
-    ]
+    packed = (np.frombuffer(matches or b"", ">i8") for (matches,) in rows)
+    return [Postings(own >> 24, own & 0xFFFFFF) for own in packed]

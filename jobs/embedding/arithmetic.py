@@ -11,7 +11,7 @@ import safetensors.numpy
 from pydantic import TypeAdapter
 
 from jobs.embedding.batching import BATCH_TOKENS, Batch, Lanes, Shapes, pad
-from jobs.embedding.cpu import Runner
+from jobs.embedding.cpu import ANY_SHAPE, Runner, Shape
 from jobs.embedding.graph import Bert, float_linear
 from jobs.embedding.int8 import Int8Convolutions, Int8Products, calibrate
 from jobs.embedding.layout import BertLayout
@@ -70,12 +70,14 @@ def fastest_faithful(trials: list[Trial], precision: Precision) -> Arithmetic:
     )
 
 
-def start(model: Model[BertLayout], arithmetic: Arithmetic, cache: Path, cpus: int) -> Runner:
+def start(model: Model[BertLayout], arithmetic: Arithmetic, cache: Path, cpus: int, shape: Shape = ANY_SHAPE) -> Runner:
     if arithmetic.precision == "float":
-        return Runner(Bert(model.layout, model.weights, float_linear), arithmetic.float_type, cpus)
+        return Runner(Bert(model.layout, model.weights, float_linear), arithmetic.float_type, cpus, shape)
     path = cache / "embedding" / f"{fingerprint(VERSION, model.recipe.recipe)}.ranges.safetensors"
     ranges = safetensors.numpy.load_file(remembered(path, lambda: safetensors.numpy.save(calibrate(model))))
-    return Runner(Bert(model.layout, model.weights, INT8[arithmetic.linear](ranges)), arithmetic.float_type, cpus)
+    return Runner(
+        Bert(model.layout, model.weights, INT8[arithmetic.linear](ranges)), arithmetic.float_type, cpus, shape
+    )
 
 
 def candidates() -> list[Arithmetic]:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, cast
 
@@ -12,6 +13,7 @@ from more_itertools import divide
 from jobs.embedding import can_use_gpu
 from jobs.embedding.arithmetic import choose, start
 from jobs.embedding.batching import Floats, Lanes, unit
+from jobs.embedding.cpu import QueryRunner
 from jobs.embedding.download import require_same
 from jobs.embedding.layout import BertLayout, Layout
 from jobs.embedding.model import Model, open_model
@@ -29,10 +31,12 @@ log = logging.getLogger(__name__)
 class Embedder:
     """Any number of threads may call one embedder. Together they keep `cpus` cores busy, and no more.
 
-    `way` says what computes the vectors.
+    `way` says what computes the vectors. With `for_queries` it spends memory on making short texts quick.
     """
 
-    def __init__(self, choice: EmbeddingChoice, cache: Path, cpus: int, gpu: bool = False) -> None:
+    def __init__(
+        self, choice: EmbeddingChoice, cache: Path, cpus: int, gpu: bool = False, for_queries: bool = False
+    ) -> None:
         self._engine: Lanes | Endpoint
         self._outage: str | None = None
         if choice.url:
@@ -43,7 +47,7 @@ class Embedder:
         else:
             model = open_model(choice, cache)
             self.recipe, reading, self.tokenizer = model.recipe, model.layout, model.tokenizer
-            self._engine, self.way = _start(model, cache, cpus, gpu and can_use_gpu(choice))
+            self._engine, self.way = _start(model, cache, cpus, gpu and can_use_gpu(choice), for_queries)
         self._for_queries = self.tokenizer.prefixed(reading.query_prefix, "embedding_query_prefix")
 
     @property
@@ -93,7 +97,7 @@ class Embedder:
         return unit(vectors[:, : self.recipe.dimensions]) if self.recipe.dimensions < vectors.shape[1] else vectors
 
 
-def _start(model: Model[Layout], cache: Path, cpus: int, gpu: bool) -> tuple[Lanes, str]:
+def _start(model: Model[Layout], cache: Path, cpus: int, gpu: bool, for_queries: bool) -> tuple[Lanes, str]:
     if gpu or not isinstance(model.layout, BertLayout):
         from jobs.embedding import pytorch
 
@@ -106,5 +110,6 @@ def _start(model: Model[Layout], cache: Path, cpus: int, gpu: bool) -> tuple[Lan
             return pytorch.on_processor(model, cpus)
     bert = cast(Model[BertLayout], model)
     arithmetic = choose(bert, model.choice.precision, cache)
-    lanes = Lanes(start(bert, arithmetic, cache, cpus), bert.layout.pooling_mode, cpus, arithmetic.shapes)
-    return lanes, ", ".join(arithmetic)
+    started = partial(start, bert, arithmetic, cache, cpus)
+    runner = QueryRunner(started) if for_queries else started()
+    return Lanes(runner, bert.layout.pooling_mode, cpus, arithmetic.shapes), ", ".join(arithmetic)

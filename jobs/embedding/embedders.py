@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import replace
+from functools import partial
 
 from jobs.embedding.download import describe_model, require_same
 from jobs.embedding.embedder import Embedder
@@ -13,9 +14,10 @@ from schemas.settings import Settings
 class Embedders:
     """Any number of threads may ask. `named` is loaded at once."""
 
-    def __init__(self, settings: Settings, cpus: int, gpu: bool = False) -> None:
-        self._settings, self._cpus, self._gpu = settings, cpus, gpu
-        self.named = Embedder(settings.embedding, settings.cache, cpus, gpu)
+    def __init__(self, settings: Settings, cpus: int, gpu: bool = False, for_queries: bool = False) -> None:
+        self._settings = settings
+        self._embedder = partial(Embedder, cache=settings.cache, cpus=cpus, gpu=gpu, for_queries=for_queries)
+        self.named = self._embedder(settings.embedding)
         self._others: dict[str, Embedder] = {}
         self._loading = threading.Lock()
 
@@ -40,7 +42,7 @@ class Embedders:
     def _open(self, stored: EmbeddingSet) -> Embedder:
         choice, cache = with_key(stored.choice or self._settings.embedding, self._settings), self._settings.cache
         require_same(describe_model(choice, cache), stored.embedding)
-        return Embedder(choice, cache, self._cpus, self._gpu).of(stored)
+        return self._embedder(choice).of(stored)
 
 
 def with_key(earlier: EmbeddingChoice, settings: Settings) -> EmbeddingChoice:

@@ -1,16 +1,26 @@
 """Search, and counts of what matches."""
 
-from typing import Annotated
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import Annotated, TypeVar
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+import anyio
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 
 from answers.facets import facets
+from answers.resources import Resources
 from answers.search import search
 from schemas.search import MOST_HITS, Facets, Hit, Search
+from serving.lanes import RETRY_SOON, Lane
 from serving.needs import Granted, Shared
+from store.database import Connection
 
 router = APIRouter(tags=["search"])
 
+T = TypeVar("T")
+
+SEARCHING = Lane("searches", 4)
+PLACES_IN_LINE = anyio.Semaphore(200)
 NEXT_PAGE = {"description": 'After a full page: the next one, as `<URL>; rel="next"`.', "schema": {"type": "string"}}
 
 
@@ -22,10 +32,11 @@ Asked = Annotated[Search, Depends(_permitted)]
 
 
 @router.get("/search", responses={200: {"headers": {"Link": NEXT_PAGE}}})
-def search_documents(asked: Asked, shared: Shared, grant: Granted, request: Request, response: Response) -> list[Hit]:
+async def search_documents(
+    asked: Asked, shared: Shared, grant: Granted, request: Request, response: Response
+) -> list[Hit]:
     """One hit for each document, the best first. While the store is unchanged, pages neither repeat nor skip a hit."""
-    with shared.pool.connection() as connection:
-        hits = search(connection, shared.embedders, asked, grant.kinds)
+    hits = await _in_turn(shared, lambda connection: search(connection, shared.embedders, asked, grant.kinds))
     if len(hits) == asked.limit and (offset := asked.offset + asked.limit) < MOST_HITS:
         following = request.url.include_query_params(offset=offset)
         response.headers["Link"] = f'<{following.path}?{following.query}>; rel="next"'
@@ -33,7 +44,19 @@ def search_documents(asked: Asked, shared: Shared, grant: Granted, request: Requ
 
 
 @router.get("/search/facets")
-def count_documents(asked: Asked, shared: Shared, grant: Granted) -> Facets:
+async def count_documents(asked: Asked, shared: Shared, grant: Granted) -> Facets:
     """Counts over all documents that hold every word and pass the filters, whatever the mode and the page."""
-    with shared.pool.connection() as connection:
-        return facets(connection, shared.embedders, asked, grant.kinds)
+    return await _in_turn(shared, lambda connection: facets(connection, shared.embedders, asked, grant.kinds))
+
+
+async def _in_turn(shared: Resources, question: Callable[[Connection], T]) -> T:
+    """The line has an end, so that a rush uses up neither the service's sockets nor its callers' patience."""
+
+    def ask() -> T:
+        with shared.pool.connection() as connection:
+            return question(connection)
+
+    if not PLACES_IN_LINE.value:
+        raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, "Too many searches are waiting. Try again.", RETRY_SOON)
+    async with PLACES_IN_LINE:
+        return await SEARCHING.run(ask)

@@ -63,14 +63,16 @@ SELECT field, value, count(*) FROM found JOIN labels USING (document_id) GROUP B
 
 -- name: nearest_passages(found, unscoped, vector, limit)
 -- The scope is a filter on the HNSW scan, which goes on until enough passages have passed it.
-SELECT (SELECT number FROM terms WHERE document_id = near.document_id AND part = 0), document_id
+SELECT (SELECT number FROM terms WHERE document_id = near.document_id AND part = 0), document_id,
+       1 - min(distance), count(*)
 FROM (
-    SELECT document_id FROM vectors
+    SELECT document_id, embedding <=> CAST(:vector AS halfvec) AS distance FROM vectors
     WHERE current AND document_id <> ALL(:found)
       AND (:unscoped OR (SELECT true FROM terms WHERE document_id = vectors.document_id AND part = 0 AND {scope}))
-    ORDER BY embedding <=> CAST(:vector AS halfvec)
+    ORDER BY distance
     LIMIT :limit
-) AS near;
+) AS near
+GROUP BY document_id;
 
 -- name: similarities(numbers, vector)
 SELECT number, (

@@ -14,16 +14,21 @@ WHERE document_id = ANY(:ids) AND octet_length(value) < 2000;
 
 -- name: collection()^
 -- Exact for a small store and estimated for a large one: a running total would be a row that every worker waits for.
+-- Numbers commit out of order, so the version sums the newest thousand. Ten minutes bound the wait for any straggler.
 SELECT CASE WHEN count(*) < 1000 THEN count(*)
             ELSE greatest(count(*), (SELECT reltuples FROM pg_class WHERE oid = 'terms'::regclass)) END::bigint,
-       greatest(avg(length), 1)::float8
+       greatest(avg(length), 1)::float8,
+       concat_ws(' ', current_database(), pg_postmaster_start_time(), floor(extract(epoch FROM now()) / 600), (
+           SELECT sum(number) FROM (SELECT number FROM terms WHERE part = 0 ORDER BY number DESC LIMIT 1000) AS newest
+       ))
 FROM (SELECT length FROM terms WHERE part = 0 ORDER BY number LIMIT 1000) AS sample;
 
 -- name: postings(lookups)
 -- ANY makes a quick index scan for each tsquery. One tsquery with ORs would test all its branches on every match.
+-- A number and a length share one integer, since aggregating is a third of the work.
 SELECT found.*
 FROM unnest(CAST(:lookups AS text[])) WITH ORDINALITY AS wanted (lookup, position), LATERAL (
-    SELECT string_agg(int8send(number), ''), string_agg(int4send(length), '') FROM terms
+    SELECT string_agg(int8send(number << 24 | least(length, 0xFFFFFF)), '') FROM terms
     WHERE entries @@ ANY (CAST(string_to_array(lookup, ' ') AS tsquery[]))
 ) AS found
 ORDER BY position;

@@ -1,0 +1,187 @@
+"""Search through HTTP on a large store: latency, throughput, hard cases and vector recall.
+
+    python -m benchmarks.search DATABASE_URL [ARCHIVE.zip ...]
+
+With Riksdag archives it first fills the database, which must be empty, with 100,000 documents. Their words are real and
+their vectors are stand-ins: see `benchmarks.search_store`. No query is asked twice in a run. A third are titles, a
+third one to three words of a text, and a third five to twelve words in a row.
+
+CPU time is that of the service and of its Postgres processes, which must be on this machine.
+"""
+
+import json
+import os
+import random
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from http import HTTPStatus
+from http.client import HTTPConnection
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+import numpy as np
+import psutil
+from more_itertools import interleave, take, unique_everseen
+from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
+
+from benchmarks.harness import events_in
+from benchmarks.search_store import fill
+from jobs.embedding.embedder import Embedder
+from jobs.terms.words import WORD, is_stop_word
+from schemas.settings import Settings, load_settings
+from store.database import Connection, connect
+
+DOCUMENTS = 100_000
+RATE, SECONDS, OVERLOAD = 100, 15, 300
+COMMON_WORDS = ["Sverige", "regeringen", "talman", "fråga", "viktigt", "år", "och", "att", "politik", "människor"]
+NARROW_FILTERS = {
+    "speaker": "SELECT value FROM labels WHERE field = 'speaker' GROUP BY 1 ORDER BY md5(value) LIMIT 20",
+    "party": "SELECT value FROM labels WHERE field = 'party' GROUP BY 1",
+    "day": "SELECT published_on::text FROM texts GROUP BY 1 ORDER BY md5(published_on::text) LIMIT 20",
+}
+BACKENDS = "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+SAMPLE = (
+    "SELECT title, left(text, 1500) FROM texts WHERE document_id !~ '~' AND length(text) > 500 ORDER BY document_id"
+)
+VECTORS = "SELECT document_id, string_agg(substr(halfvec_send(embedding), 5), '') FROM vectors WHERE current GROUP BY 1"
+
+
+class Reply(NamedTuple):
+    status: int
+    body: bytes
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Service:
+    port: int
+    process: psutil.Process
+    database: Connection
+
+    def get(self, target: str, due: float | None = None) -> Reply:
+        """Time counts from when the request was due, so a service that falls behind cannot hide it."""
+        started = due or time.perf_counter()
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
+            connection.request("GET", target)
+            response = connection.getresponse()
+            return Reply(response.status, response.read(), time.perf_counter() - started)
+
+    def at_rate(self, targets: Sequence[str], rate: int) -> list[Reply]:
+        started, replies = time.perf_counter(), []
+        with ThreadPoolExecutor(len(targets)) as callers:
+            for place, target in enumerate(targets):
+                time.sleep(max(0, (due := started + place / rate) - time.perf_counter()))
+                replies.append(callers.submit(self.get, target, due))
+        return [reply.result() for reply in replies]
+
+    def measure(self, name: str, targets: Sequence[str], rate: int | None = None) -> list[Reply]:
+        before = self._cpu_seconds()
+        replies = self.at_rate(targets, rate) if rate else list(map(self.get, targets))
+        own, postgres = (self._cpu_seconds() - before) * 1000 / len(targets)
+        median, p95, most = np.percentile([1000 * reply.seconds for reply in replies], [50, 95, 100])
+        errors = sum(reply.status != HTTPStatus.OK for reply in replies)
+        print(
+            f"{name:28}{len(replies):9}{errors:7}{median:7.0f}{p95:7.0f}{most:7.0f}{own:9.1f}{postgres:10.1f}",
+            flush=True,
+        )
+        return replies
+
+    def _cpu_seconds(self) -> Any:
+        backends = [psutil.Process(pid) for (pid,) in self.database.execute(BACKENDS)]
+        return np.array([sum(sum(p.cpu_times()[:2]) for p in group) for group in ([self.process], backends)])
+
+
+@contextmanager
+def running(url: str) -> Iterator[Service]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with tempfile.TemporaryDirectory() as home, connect(url) as database:
+        environment = os.environ | {"KVARN_HOME": home, "KVARN_DATABASE_URL": url, "KVARN_HTTP_PORT": str(port)}
+        command = [str(Path(sys.executable).with_name("kvarn")), "serve", "http"]
+        with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as process:
+            try:
+                service = Service(port, psutil.Process(process.pid), database)
+                patiently = retry(
+                    retry=retry_if_exception_type(OSError), stop=stop_after_delay(60), wait=wait_fixed(0.2)
+                )
+                patiently(service.get)("/health/live")
+                yield service
+            finally:
+                process.terminate()
+
+
+def queries(database: Connection) -> Iterator[str]:
+    draw, rows = random.Random(0), database.execute(SAMPLE).fetchall()
+    titles = sorted({title for title, _ in rows if title})
+    texts = [WORD.findall(text)[10:] for _, text in draw.sample(rows, 2 * len(titles))]
+    telling = ([word for word in words if not is_stop_word(word)] for words in texts[::2])
+    keywords = (" ".join(draw.sample(words, draw.randint(1, 3))) for words in telling)
+    stretches = (" ".join(words[: draw.randint(5, 12)]) for words in texts[1::2])
+    return unique_everseen(interleave(draw.sample(titles, len(titles)), keywords, stretches), str.lower)
+
+
+def target(q: str, path: str = "/v1/search", **options: object) -> str:
+    return f"{path}?{urlencode({'q': q} | options)}"
+
+
+def hard_cases(service: Service, fresh: Iterator[str]) -> None:
+    for mode in ("hybrid", "text"):
+        service.measure(f"common word, {mode}", [target(word, mode=mode) for word in COMMON_WORDS])
+    service.measure("common word, facets", [target(word, "/v1/search/facets") for word in COMMON_WORDS])
+    for name, statement in NARROW_FILTERS.items():
+        fields = ("since", "until") if name == "day" else (name,)
+        filters = [dict.fromkeys(fields, value) for (value,) in service.database.execute(statement)]
+        service.measure(f"one {name}", [target(next(fresh), **own) for own in filters])
+    service.measure("one party, one year", [target(q, party="V", since=2015, until=2015) for q in take(20, fresh)])
+    service.measure("one kind", [target(q, kind="motion") for q in take(20, fresh)])
+    service.measure("hits 41 to 50", [target(q, offset=40) for q in take(20, fresh)])
+
+
+def overload(service: Service, fresh: Iterator[str]) -> None:
+    targets = [target(q) for q in take(OVERLOAD * 4, fresh)]
+    with ThreadPoolExecutor(1) as aside:
+        health = aside.submit(service.at_rate, ["/health/live"] * 20, 4)
+        replies = service.measure(f"hybrid, {OVERLOAD} a second", targets, OVERLOAD)
+    print(f"  statuses {sorted({reply.status for reply in replies})}; meanwhile health gave", end=" ")
+    print(f"{sorted({r.status for r in health.result()})} within {max(r.seconds for r in health.result()):.2f} s")
+
+
+def recall(service: Service, settings: Settings, asked: list[str]) -> float:
+    """The share of the ten nearest documents, by comparing every vector, that a semantic search lists."""
+    embedder = Embedder(settings.embedding, settings.cache, cpus=1)
+    vectors = np.array([embedder.embed_query(q) for q in asked])
+    ids, cosines = [], []
+    for id, stored in service.database.cursor(binary=True).stream(VECTORS, size=1000):
+        ids.append(id)
+        cosines.append((np.frombuffer(stored, ">f2").reshape(-1, vectors.shape[1]).astype("f4") @ vectors.T).max(0))
+    exact = [{ids[n] for n in np.argsort(-own)[:10]} for own in np.transpose(cosines)]
+    replies = service.measure("semantic", [target(q, mode="semantic") for q in asked])
+    found = [{hit["document_id"] for hit in json.loads(reply.body)} for reply in replies]
+    return sum(map(len, map(set.intersection, exact, found))) / (10 * len(asked))
+
+
+def main(url: str, *archives: str) -> None:
+    settings = load_settings().replacing({"database_url": url})
+    if archives:
+        fill(settings, [event for archive in archives for event in events_in(Path(archive))], DOCUMENTS)
+    with running(url) as service:
+        fresh = queries(service.database)
+        print(f"{'':28} requests errors    p50    p95   most  service  Postgres (ms; the last two are CPU time)")
+        service.measure("warming up", [target(q) for q in take(100, fresh)], RATE // 4)
+        service.measure("hybrid, one at a time", [target(q) for q in take(300, fresh)])
+        service.measure(f"hybrid, {RATE} a second", [target(q) for q in take(RATE * SECONDS, fresh)], RATE)
+        hard_cases(service, fresh)
+        print(f"  recall@10 {recall(service, settings, take(200, fresh)):.3f}")
+        overload(service, fresh)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
