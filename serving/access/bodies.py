@@ -1,6 +1,7 @@
 """How large a request's body may be."""
 
 import asyncio
+import re
 from contextlib import suppress
 from http import HTTPStatus
 
@@ -17,16 +18,17 @@ MAX_BODY_BYTES = 2**20
 MAX_EVENTS_BYTES = 2 * MAX_EVENT_BYTES
 MAX_UPLOAD_BYTES = 8 * MAX_FILE_BYTES
 LINGER_SECONDS = 5
+UPLOAD = re.compile(r"/tenders|/v1/packs/.+/(files|workbook)")  # these go to disk, and all others into memory
 
 
 def body_limit(request: Request, grant: Grant) -> int:
     """A route checks the grant only once its body is read, so the right to send a large one is checked here."""
-    path, sends = request.scope["path"], request.method in ("POST", "PUT", "PATCH")
+    path, sends = request.scope["path"], request.method == "POST"
     limit = MAX_BODY_BYTES
     if sends and path == "/v1/events":
         grant.require_writing()
         limit = MAX_EVENTS_BYTES
-    elif sends and path.startswith(("/v1/packs", "/tenders")):
+    elif sends and UPLOAD.fullmatch(path):
         grant.require_writing(Kind.TENDER)
         limit = MAX_UPLOAD_BYTES
     if int(request.headers.get("content-length", 0)) > limit:

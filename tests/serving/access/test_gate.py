@@ -242,7 +242,7 @@ def test_endless_body_is_cut_off_and_not_begun_for_one_who_may_not_write(guarded
         for _ in chunks:
             yield bytes(MAX_BODY_BYTES // 4)
 
-    for path in ("/v1/events", "/v1/packs/a", "/tenders"):
+    for path in ("/v1/events", "/v1/packs/a/files", "/tenders"):
         assert outcome(ask(bearer(token), path, "POST", content=endless())) == 403
     assert next(chunks) == 0
     assert outcome(ask(path="/v1/sql", method="POST", content=endless())) == 413
