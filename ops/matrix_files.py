@@ -14,8 +14,8 @@ from typing import IO
 
 from answers.matrix.baseline import may_have_baseline
 from answers.matrix.exports import is_own_csv, write_csv
-from answers.matrix.highlights import highlight
-from answers.matrix.readback import read_workbook
+from answers.matrix.highlights import HIGHLIGHTED, highlight
+from answers.matrix.readback import check_workbook, read_workbook
 from answers.matrix.workbook import write_workbook
 from schemas.edits import Edits
 from schemas.errors import BadInputError, SetupError
@@ -25,8 +25,6 @@ from store.decisions import apply_edits
 from store.files import copy_file
 from store.packs import pdf_originals, printed_requirements
 from streams.sources.packs import tidy_name
-
-HIGHLIGHTED = ".highlighted.pdf"
 
 
 @dataclass(frozen=True)
@@ -108,10 +106,7 @@ class MatrixFiles:
     def _workbooks(self) -> Iterator[tuple[Path, Edits]]:
         filled = [self.xlsx] if self.xlsx and self.xlsx.exists() and self.xlsx.stat().st_size else []
         for path in (*self.copies, *filled):
-            if (edits := _edits_in(path)).pack != self.pack:
-                raise BadInputError(
-                    f"{path} is the matrix of the pack {edits.pack}, not {self.pack}. Name another file."
-                )
+            check_workbook(self.pack, edits := _edits_in(path))
             yield path, edits
 
 

@@ -39,6 +39,8 @@ class Outcome:
 def read_pack(settings: Settings, files: MatrixFiles, paths: Sequence[Path], add: bool, progress: Tell) -> Outcome:
     """Also reads again whatever failed before, and whatever other settings made."""
     pack, ingestion = files.pack, Ingestion(settings, files.tell, progress)
+    with connect(settings.database_url) as connection:
+        known = len(editions.changes(connection, pack))  # now, since the team may take up an edition meanwhile
     if paths:
         send_pack(settings, ingestion, files, paths, add)
     with connect(settings.database_url) as connection:
@@ -50,7 +52,6 @@ def read_pack(settings: Settings, files: MatrixFiles, paths: Sequence[Path], add
     with connect(settings.database_url) as connection:
         take_turn(connection, pack)
         work = wait()  # for what another command has sent meanwhile
-        known = len(editions.changes(connection, pack))
         matrix = make_matrix(connection, pack, files.read_back)
         files.write(connection, matrix)
     return Outcome(matrix, matrix.changes[known:], work)

@@ -1,12 +1,22 @@
 """How a tender pack and its files are named."""
 
 import hashlib
+import unicodedata
 from urllib.parse import unquote
 
+from schemas.errors import BadInputError
 from schemas.kinds import Kind
 
 IN_THE_STORE = "kvarn:"  # the uri of a file that its sender has put into the store
 LONGEST_ID = 600
+LONGEST_NAME = 200
+
+
+def pack_name(typed: str) -> str:
+    name = unicodedata.normalize("NFC", " ".join(typed.split()))
+    if not (name and name.isprintable() and len(name) <= LONGEST_NAME):
+        raise BadInputError(f"give the pack a name of 1 to {LONGEST_NAME} printable characters")
+    return name
 
 
 def source_id_in(pack: str, file: str = "") -> str:

@@ -258,3 +258,20 @@ class Matrix:
     @property
     def complete(self) -> bool:
         return not self.unread
+
+
+@dataclass(frozen=True, slots=True)
+class PackState:
+    """`reading` counts the files under way, and `awaited` those that the manifest lists and that have not arrived."""
+
+    pack: str
+    files: int
+    reading: int
+    awaited: int
+    requirements: int
+    complete: bool
+    unread: list[Unread]
+
+    @property
+    def files_left(self) -> int:
+        return self.reading + self.awaited

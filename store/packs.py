@@ -1,18 +1,35 @@
 """A tender pack as it stands: its clauses, who has read them, and what no one has."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from more_itertools import chunked
 
 from schemas.ledger import PREPARE
 from schemas.papers import Box, Cell
-from schemas.tenders import Amount, Date, FileCoverage, FileType, PackClause, PageCoverage, Phase, Strength, Unread
+from schemas.tenders import (
+    Amount,
+    Date,
+    FileCoverage,
+    FileType,
+    PackClause,
+    PackState,
+    PageCoverage,
+    Phase,
+    Strength,
+    Unread,
+)
 from store import ledger
 from store.database import Connection, named_sql
 
 queries = named_sql("packs")
+
+
+class Original(NamedTuple):
+    document_id: str
+    sha256: bytes
+    pages: int
 
 
 def pack_names(connection: Connection) -> list[str]:
@@ -22,6 +39,24 @@ def pack_names(connection: Connection) -> list[str]:
 def take_turn(connection: Connection, pack: str) -> None:
     """Waits until no other command has its turn at the pack. The turn lasts as long as the connection."""
     queries.take_turn(connection, pack=pack)
+
+
+def try_turn(connection: Connection, pack: str) -> bool:
+    """This turn lasts as long as the transaction."""
+    return bool(queries.try_turn(connection, pack=pack))
+
+
+def state_of(connection: Connection, pack: str) -> PackState:
+    files, reading, awaited, requirements = queries.progress(connection, pack=pack)
+    if not reading + awaited:
+        reading = files_under_way(connection, pack)  # the manifest
+    missing = unread(connection, pack)
+    return PackState(pack, files, reading, awaited, requirements, not missing, missing)
+
+
+def stamp(connection: Connection, pack: str) -> str | None:
+    """Differs whenever the pack's clauses, files or amendments do."""
+    return queries.stamp(connection, pack=pack)  # type: ignore[no-any-return]
 
 
 def files_under_way(connection: Connection, pack: str) -> int:
@@ -44,6 +79,17 @@ def printed_requirements(connection: Connection, document_id: str) -> list[PackC
     return [_clause(*row) for row in queries.printed(connection, id=document_id)]
 
 
+def clauses_around(connection: Connection, clause: PackClause, reach: int) -> list[PackClause]:
+    rows = queries.around(connection, id=clause.document_id, position=clause.position, reach=reach)
+    return [_clause(*row) for row in rows]
+
+
+def boxes_on(connection: Connection, document_id: str, page: int) -> dict[int, list[Box]]:
+    """Those of the requirements, by position."""
+    rows = queries.boxes(connection, id=document_id, page=page)
+    return {position: [box for box in _boxes(edges) if box.page == page] for position, edges in rows}
+
+
 def _clause(*row: Any) -> PackClause:
     *place, strength, phase, amounts, dates, found_by, method, paragraph, is_heading, cell, boxes = row
     return PackClause(  # type: ignore[call-arg]
@@ -57,8 +103,17 @@ def _clause(*row: Any) -> PackClause:
         paragraph,
         is_heading,
         cell and Cell(*cell),
-        tuple(Box(int(page), *edges) for page, *edges in chunked(boxes or (), len(Box._fields))),
+        _boxes(boxes or []),
     )
+
+
+def _boxes(numbers: list[float]) -> tuple[Box, ...]:
+    return tuple(Box(int(page), *edges) for page, *edges in chunked(numbers, len(Box._fields)))
+
+
+def pdf_original(connection: Connection, pack: str, file: str) -> Original | None:
+    row = queries.original(connection, pack=pack, file=file)
+    return Original(*row) if row else None
 
 
 def pdf_originals(connection: Connection, pack: str) -> list[tuple[str, str, bytes]]:

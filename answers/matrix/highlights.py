@@ -5,6 +5,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
+from pathlib import Path
 from typing import IO
 
 import pypdfium2 as pdfium
@@ -15,6 +16,7 @@ from schemas.errors import BadInputError
 from schemas.papers import Box
 from schemas.tenders import PackClause, Strength
 
+HIGHLIGHTED = ".highlighted.pdf"
 COLOURS = {Strength.MANDATORY: (255, 221, 64), Strength.SCORED: (140, 205, 255), Strength.OPTIONAL: (170, 230, 160)}
 OPAQUE = 255  # a highlight is multiplied into the page, so the text shows through
 
@@ -37,6 +39,11 @@ def highlight(original: IO[bytes], requirements: Sequence[PackClause], stream: I
     except pdfium.PdfiumError as error:
         name = requirements[0].file if requirements else "The file"
         raise BadInputError(f"{name} cannot be highlighted: {error} Give a whole PDF that needs no password.") from None
+
+
+def highlight_file(original: Path, requirements: Sequence[PackClause], target: Path) -> None:
+    with original.open("rb") as source, target.open("wb") as stream:
+        highlight(source, requirements, stream)
 
 
 def _annotate(page: pdfium.PdfPage, clause: PackClause, boxes: list[Box]) -> None:

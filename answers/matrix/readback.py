@@ -52,6 +52,15 @@ def read_workbook(stream: IO[bytes], name: str) -> Edits:
     return Edits(pack, name, baseline.edition if baseline else None, rows, sorted(extras))
 
 
+def check_workbook(pack: str, edits: Edits) -> None:
+    if edits.pack != pack:
+        raise BadInputError(f"{edits.name} is the matrix of the pack {edits.pack}, not {pack}. Name another file.")
+
+
+def plain_status(typed: str) -> str:
+    return STATUS_WORDS.get(typed.casefold().rstrip(".!"), typed)
+
+
 def _take_baseline(sheets: dict[str, Grid]) -> Baseline | None:
     title = next((title for title, grid in sheets.items() if grid and grid[0][0] == NOTICE), None)
     return None if title is None else Baseline.from_lines([row[0] for row in sheets.pop(title)])
@@ -113,8 +122,8 @@ def _edited_rows(table: list[Cells], baseline: Baseline, extras: set[str]) -> It
             extras.add("changes in Kvarn's own columns")
         if id in baseline.described and id not in baseline.held and not any(cells.values()):
             continue
-        if status := STATUS_WORDS.get(cells.get(STATUS, "").casefold().rstrip(".!")):
-            cells[STATUS] = status
+        if STATUS in cells:
+            cells[STATUS] = plain_status(cells[STATUS])
         _, flagged, earlier = row.get(FLAG, "").partition(CHANGED)
         yield EditedRow(
             id,

@@ -97,7 +97,7 @@ def _described(clause: PackClause) -> dict[str, Value]:
         ID: clause.id,
         "File": clause.file,
         "Page": clause.page,
-        "Number": _number(clause),
+        "Number": number_of(clause),
         "Lead-in": clause.lead_in,
         REQUIREMENT: clause.text,
         "Strength": clause.strength,
@@ -111,7 +111,7 @@ def _described(clause: PackClause) -> dict[str, Value]:
     }
 
 
-def _number(clause: PackClause) -> str | None:
+def number_of(clause: PackClause) -> str | None:
     """Its own, or its cell's, or its heading's: the section is too far to the right to be seen or printed."""
     heading = HEADING_NUMBER.match(clause.section.rpartition(" > ")[2])
     return clause.number or (clause.cell.address if clause.cell else None) or (heading[0] if heading else None)

@@ -6,7 +6,6 @@ import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from jobs.reading.papers import read_paper
 from schemas.errors import KvarnError
 
 # The lifeline closes when the parent dies. A shell notices that even while a reader holds the interpreter's lock.
@@ -15,9 +14,9 @@ END_WITH_PARENT = ["/bin/sh", "-c", "read _; kill -s KILL 0"]
 
 def serve(connection: Connection) -> None:
     while True:
-        request = connection.recv()
+        task = connection.recv()
         try:
-            connection.send(read_paper(*request))
+            connection.send(task())
         except (KvarnError, OSError) as error:
             connection.send(error)
 

@@ -5,23 +5,29 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Pipe
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock, Timer
+from typing import TypeVar
 
 import psutil
 
+from jobs.reading.papers import read_paper
 from schemas.errors import BadInputError
 from schemas.papers import Paper
+
+T = TypeVar("T")
 
 GLANCE_SECONDS = 0.1
 ROOT = Path(__file__).parents[2]
 
 
 class Sandbox:
-    """Each thread that calls `read` at once has a child to itself, which is kept a while for the next file."""
+    """Each thread that calls at once has a child to itself, which is kept a while for the next file."""
 
     def __init__(self, time_limit: float = 2 * 3600, memory_limit: int = 4 * 2**30, idle_limit: float = 30) -> None:
         self._time_limit, self._memory_limit, self._idle_limit = time_limit, memory_limit, idle_limit
@@ -29,11 +35,15 @@ class Sandbox:
         self._lock = Lock()
 
     def read(self, path: Path, name: str, cache: Path) -> Paper:
+        return self.call(partial(read_paper, path.absolute(), name, cache.absolute()))
+
+    def call(self, task: Callable[[], T]) -> T:
+        """The task and its result are pickled."""
         child = self._take()
         try:
-            child.connection.send((path.absolute(), name, cache.absolute()))
+            child.connection.send(task)
             self._watch(child)
-            result: Paper | Exception = child.connection.recv()
+            result: T | Exception = child.connection.recv()
         except BaseException as error:
             child.stop()
             if isinstance(error, EOFError | ConnectionError):

@@ -1,6 +1,5 @@
 """The command for tender packs."""
 
-import unicodedata
 from pathlib import Path
 from typing import Annotated
 
@@ -8,17 +7,17 @@ import typer
 
 from ops.cli.documents import running_stack
 from ops.cli.output import JsonFlag, harmless, print_json, progress_line, say
+from schemas.errors import BadInputError
+from schemas.packs import pack_name
 
 app = typer.Typer()
 
-LONGEST_NAME = 200
-
 
 def _pack_name(typed: str) -> str:
-    name = unicodedata.normalize("NFC", " ".join(typed.split()))
-    if not (name and name.isprintable() and len(name) <= LONGEST_NAME):
-        raise typer.BadParameter(f"give a name of 1 to {LONGEST_NAME} printable characters")
-    return name
+    try:
+        return pack_name(typed)
+    except BadInputError as error:
+        raise typer.BadParameter(str(error)) from None
 
 
 @app.command()

@@ -11,7 +11,9 @@ SELECT seen, id, owner, answer, status, comment, answered_text, own_text, column
 -- name: wordings(pack, ids)
 -- Every wording that each requirement has had, the newest first.
 SELECT id, (array_agg(document_id ORDER BY number DESC, step))[1], array_agg(text ORDER BY number DESC, step)
-FROM (SELECT id, document_id, text, NULL AS number, 0 AS step FROM issued WHERE pack = :pack
+FROM (SELECT id, document_id, text, NULL::bigint AS number, -1 AS step FROM api.requirements WHERE pack = :pack
+      UNION ALL
+      SELECT id, document_id, text, NULL, 0 FROM issued WHERE pack = :pack
       UNION ALL
       SELECT id, document_id, text, number, step
       FROM amendments, unnest(ARRAY[after, before]) WITH ORDINALITY AS sides (text, step)

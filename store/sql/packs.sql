@@ -66,3 +66,40 @@ SELECT file, page, 'no usable reply on ' || clauses || ' of its clauses from the
 UNION ALL
 SELECT file, (gap ->> 0)::int, gap ->> 1 FROM pack_papers, jsonb_array_elements(gaps) AS gap WHERE pack = :pack
 ORDER BY 1, 2 NULLS FIRST, 3;
+
+-- name: try_turn(pack)$
+SELECT pg_try_advisory_xact_lock(hashtextextended('turn at ' || :pack, 0));
+
+-- name: progress(pack)^
+WITH members AS (
+    SELECT file, p.sha256,
+           (SELECT bool_or(state <> 'failed' AND priority < 2) FROM work WHERE document_id = d.id) AS is_under_way,
+           EXISTS (SELECT FROM work WHERE document_id = d.id AND state = 'failed') AS has_failed
+    FROM (SELECT id, file FROM documents WHERE pack = :pack AND file IS NOT NULL AND content IS NOT NULL) d
+    LEFT JOIN (SELECT document_id, sha256 FROM papers) p ON p.document_id = d.id
+)
+SELECT count(*), count(*) FILTER (WHERE is_under_way),
+       count(*) FILTER (WHERE unread IS NULL AND (is_under_way OR has_failed) IS NOT TRUE
+                          AND (has_failed IS NULL OR m.sha256 <> l.sha256)),
+       (SELECT count(*) FROM api.requirements WHERE pack = :pack)
+FROM members m FULL JOIN (SELECT * FROM listings WHERE pack = :pack) l USING (file) WHERE removed IS NOT TRUE;
+
+-- name: stamp(pack)$
+-- Whatever writes a file's clauses also writes its row in papers, or the pack's rows in issued.
+SELECT md5(string_agg(version, ',' ORDER BY version)) FROM (
+    SELECT document_id || xmin::text AS version FROM papers WHERE pack = :pack
+    UNION ALL SELECT file || xmin::text FROM listings WHERE pack = :pack
+    UNION ALL SELECT count(*) || ' ' || sum(xmin::text::bigint) FROM issued WHERE pack = :pack
+) AS versions;
+
+-- name: original(pack, file)^
+SELECT document_id, sha256, pages FROM pack_papers p
+WHERE (pack, file) = (:pack, :file) AND EXISTS (SELECT FROM clauses WHERE document_id = p.document_id AND boxes <> '{}');
+
+-- name: boxes(id, page)
+SELECT position, boxes FROM clauses
+WHERE document_id = :id AND readers || replicas <> '{}' AND :page BETWEEN boxes[1] AND boxes[cardinality(boxes) - 4];
+
+-- name: around(id, position, reach)
+SELECT * FROM pack_clauses
+WHERE document_id = :id AND position BETWEEN :position - :reach AND :position + :reach ORDER BY position;

@@ -3,8 +3,8 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -17,9 +17,10 @@ from store import listings
 from store.database import Connection, storable
 from store.files import keep_file
 from streams.sources import archives
-from streams.sources.folders import walk
+from streams.sources.folders import LITTER, walk
 
 Opening = AbstractContextManager[IO[bytes]]
+Files = Iterator[tuple[str, IO[bytes] | str]]  # each one's name, and its stream or why it has none
 Skip = Callable[[Path], bool]
 
 STEPS = re.compile(r"[/\\]")
@@ -27,17 +28,23 @@ STRAY_BYTE = re.compile(r"\\udc([0-9a-f]{2})")  # as `walk` spells it in a name 
 
 
 def store_pack(connection: Connection, pack: str, paths: Sequence[Path], add: bool, skip: Skip) -> list[Sourced]:
+    tops = [(storable(path.resolve().name), _files(path, skip)) for path in paths]
+    if not (given := store_files(connection, pack, tops)):
+        raise BadInputError(f"There are no files in {', '.join(map(str, paths))}.")
+    return pack_events(connection, pack, given, add)
+
+
+def pack_events(connection: Connection, pack: str, given: dict[str, Listing], add: bool) -> list[Sourced]:
     """Returns the events to send. The manifest is first, so that a pack that is sent in part is not called complete.
 
     Unless they are added, the files are the whole pack, and any other is deleted. But what an archive or a folder held
     stays while it cannot be opened, and so does the whole pack if nothing can.
     """
-    given = _store_files(connection, pack, paths, skip)
     events = [Sourced(name, _file_event(pack, name, line.sha256)) for name, line in given.items() if line.sha256]
     staying = ("",) if add or not events else tuple(f"{name}/" for name, line in given.items() if line.unread)
     earlier = (line for line in listings.listed(connection, pack) if line.name.startswith(staying))
     lines = {line.name: line for line in earlier} | given
-    _check_count(len(lines), paths[-1])
+    _check_count(len(lines), next(reversed(given)))
     kept = {document_id_in(pack, name) for name in lines}
     for id, name in listings.files_in(connection, pack).items():
         if id not in kept and not name.startswith(staying):
@@ -46,25 +53,30 @@ def store_pack(connection: Connection, pack: str, paths: Sequence[Path], add: bo
     return [Sourced(pack, manifest), *events]
 
 
-def _store_files(connection: Connection, pack: str, paths: Sequence[Path], skip: Skip) -> dict[str, Listing]:
+def store_files(connection: Connection, pack: str, tops: Iterable[tuple[str, Files]]) -> dict[str, Listing]:
+    """`tops` are the names of what was given, each with the files in it."""
     lines: dict[str, Listing] = {}
-    for path in paths:
-        for name, opened in _files(path, skip):
-            _check_count(len(lines) + 1, path)
-            name = _unused(tidy_name(name), tidy_name(storable(path.resolve().name)), lines)
+    for top, files in tops:
+        for name, opened in files:
+            _check_count(len(lines) + 1, top)
+            name = _unused(tidy_name(name), tidy_name(top), lines)
             lines[name] = _store(connection, pack, name, opened)
-    if not lines:
-        raise BadInputError(f"There are no files in {', '.join(map(str, paths))}.")
     return lines
 
 
-def _check_count(files: int, path: Path) -> None:
+def _check_count(files: int, name: str) -> None:
     if files > MAX_FILES_IN_PACK:
-        raise BadInputError(f"{path} takes the pack past {MAX_FILES_IN_PACK:,} files. Is it the right folder?")
+        raise BadInputError(f"{name} takes the pack past {MAX_FILES_IN_PACK:,} files. Is it the right folder?")
 
 
-def _files(top: Path, skip: Skip) -> Iterator[tuple[str, IO[bytes] | str]]:
-    """Each file's name, and its stream or why it has none. The folder or zip at the top is no part of a name."""
+def uploaded(name: str, stream: IO[bytes]) -> Files:
+    """The file itself, or what is in it if it is a zip."""
+    if not LITTER.search(name):
+        yield from _unpack(name, "", nullcontext(stream), None)
+
+
+def _files(top: Path, skip: Skip) -> Files:
+    """The folder or zip at the top is no part of a name."""
     root = storable(str(top))
     for origin, opening in walk(top):
         if not skip(Path(origin)):
@@ -72,9 +84,7 @@ def _files(top: Path, skip: Skip) -> Iterator[tuple[str, IO[bytes] | str]]:
             yield from _unpack(name, "" if origin == root else f"{name}/", opening, None)
 
 
-def _unpack(
-    name: str, prefix: str, opening: Opening, within: archives.Nesting | None
-) -> Iterator[tuple[str, IO[bytes] | str]]:
+def _unpack(name: str, prefix: str, opening: Opening, within: archives.Nesting | None) -> Files:
     try:
         with ExitStack() as stack:
             stream = stack.enter_context(opening)
