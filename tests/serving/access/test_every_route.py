@@ -87,6 +87,7 @@ def site(database_url, database, publish, embedder):
     public = {"kinds": ["speech"], "requests_per_minute": 10**6}
     with pytest.MonkeyPatch.context() as patch, two_ports(embedder, public, database_url=database_url) as site:
         patch.setattr("serving.health.STATUS_PATIENCE_SECONDS", 0.01)  # there is no Kafka
+        site.http.get("/v1/changes").raise_for_status()  # whoever reads changes first gives them their numbers
         yield site
 
 
@@ -140,6 +141,11 @@ def test_nothing_leaks_and_nothing_is_written(site, database, caller):
 def test_walk_finds_the_markers_for_one_who_may_see_them(site):
     others = {route.path_format for route in iter_route_contexts(site.app.routes)} - FILTER_BY_KIND
     assert {path for path, answer in walk(site, site.http, {}, others) if leaked(answer)} == FILTER_BY_KIND - DEBATES
+
+
+def test_barred_document_looks_like_one_that_does_not_exist(site):
+    barred, absent = (site.public.get(f"/v1/documents/article:{name}") for name in ("axolotl", "absent"))
+    assert (barred.status_code, barred.text.replace("axolotl", "absent")) == (absent.status_code, absent.text)
 
 
 def test_client_that_closes_its_connection_still_hears_why_its_body_is_refused(site):
