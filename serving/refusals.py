@@ -12,6 +12,7 @@ from schemas.errors import BadInputError, ExpiredError, ForbiddenError, KvarnErr
 from serving.console.pages import page
 from store.database import storable
 
+UNAVAILABLE = "Kvarn cannot do that just now. Try again in a while."
 STATUSES: dict[type[KvarnError], HTTPStatus] = {
     NotFoundError: HTTPStatus.NOT_FOUND,
     ForbiddenError: HTTPStatus.FORBIDDEN,
@@ -24,7 +25,9 @@ STATUSES: dict[type[KvarnError], HTTPStatus] = {
 def explain_refusals(app: FastAPI) -> None:
     @app.exception_handler(KvarnError)
     def refused(request: Request, error: KvarnError) -> Response:
-        return refusal(request, next(code for kind, code in STATUSES.items() if isinstance(error, kind)), str(error))
+        status = next(code for kind, code in STATUSES.items() if isinstance(error, kind))
+        is_for_operator = status >= 500 and not request.state.grant.sees_everything  # it can name a server
+        return refusal(request, status, UNAVAILABLE if is_for_operator else str(error))
 
     @app.exception_handler(HTTPException)
     async def turned_away(request: Request, error: HTTPException) -> Response:
