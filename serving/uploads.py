@@ -1,6 +1,6 @@
 """Files that are uploaded to a pack. Their names are only names: no file is written under one."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import IO
@@ -26,7 +26,7 @@ from store.packs import take_turn
 from streams.pack_sending import hand_in
 from streams.sources.packs import Files, pack_events, store_files, tidy_name, uploaded
 
-Uploads = list[tuple[str, IO[bytes]]]
+Uploads = Sequence[tuple[str, IO[bytes]]]
 
 MOST_FILES = 500  # each holds a file descriptor
 READING_SECONDS = 60

@@ -118,11 +118,8 @@ def show_pack(pack: Pack, spot: Annotated[Spot, Query()], request: Request, shar
     view = desk.look(shared.pool, pack)
     rows = {entry.id: entry for entry in entries(view.matrix)}
     more = _at_the_matrix(shared, view.matrix, rows, spot) if spot.view == "matrix" else {}
-    return page(
-        request,
-        f"tender_{spot.view}.html",
-        **{"pack": pack, "state": view.state, "matrix": view.matrix, "rows": rows, "spot": spot} | more,
-    )
+    values = {"pack": pack, "state": view.state, "matrix": view.matrix, "rows": rows, "spot": spot} | more
+    return page(request, f"tender_{spot.view}.html", HTTPStatus.OK, **values)
 
 
 def _at_the_matrix(shared: Resources, matrix: Matrix, rows: dict[str, Entry], spot: Spot) -> dict[str, object]:
