@@ -33,9 +33,7 @@ class DocumentChange(BaseModel):
 
 class ChangePage(BaseModel):
     changes: list[DocumentChange] = Field(description="Oldest first. Empty only when you have caught up.")
-    cursor: str = Field(
-        description="Where to go on. Keep it once you have handled the changes, also if there are none."
-    )
+    cursor: str = Field(description="Where to go on. Keep it once the changes are handled, also if there are none.")
 
 
 class Paging(BaseModel):
@@ -47,7 +45,7 @@ class Following(Paging):
     cursor: str = Field(
         "",
         pattern=rf"^({NOW}|[0-9]{{1,18}}-[0-9a-f]{{32}})?$",
-        description="From an earlier answer, or `now` to skip all that has happened. Without it, the oldest change kept.",
+        description="From an earlier answer, or `now` to skip the past. Without it, the oldest change kept.",
     )
     wait: float = Field(0, ge=0, le=30, description="Seconds to wait for a change when there is none.")
 

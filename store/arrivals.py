@@ -91,6 +91,7 @@ def _write(
         arrivals = [a for a in arrivals if a.record.place.time > erased.get(a.document_id, -1)]
         refused = [r for r, id in zip(refused, claimed, strict=True) if r[0].place.time > erased.get(id, -1)]
         heads = _lock_heads(connection, arrivals)
+        sourceless = [id for id, head in heads.items() if not head.source]
         for arrival in arrivals:
             try:
                 heads.setdefault(arrival.document_id, Head(arrival.event.kind)).meet(arrival)
@@ -100,6 +101,8 @@ def _write(
             tallies.add(record.run, accepted=1, done=1)
         _write_revisions(connection, heads)
         _hide_deleted(connection, heads)
+        if sourced := [id for id in sourceless if heads[id].source]:
+            queries.announce_sources(connection, ids=sourced)
         if tenders := {id: h.revisions[-1].event for id, h in heads.items() if h.revisions and h.kind == Kind.TENDER}:
             note_tenders(connection, tenders)
         _replace_work(connection, heads, tallies)

@@ -14,9 +14,13 @@ from store.changes import read_changes, visible_ids
 router = APIRouter(prefix="/changes", tags=["changes"])
 
 ROUND_SECONDS = 0.25
+EXPIRED = {
+    "description": "The cursor has expired. The answer says how to start again.",
+    "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Refusal"}}},
+}
 
 
-@router.get("", responses={410: {"description": "The cursor has expired. The answer says how to start again."}})
+@router.get("", responses={410: EXPIRED})
 async def follow_changes(request: Annotated[Following, Query()], shared: Shared, grant: Granted) -> ChangePage:
     """What has been published, changed or deleted after the cursor, in order for each document."""
     kinds, deadline = grant.narrowed(request.kind), time.monotonic() + request.wait

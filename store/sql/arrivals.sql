@@ -10,13 +10,6 @@ SELECT id, (extract(epoch FROM erased_at) * 1000)::bigint
 FROM unnest(:ids::text[]) AS id JOIN erasures ON id_sha256 = sha256(convert_to(id, 'UTF8'));
 
 -- name: write_heads(id, kind, source, revision, content, updated_at, dated, time, offset)!
--- A repeat makes no revision, but it can be the first to name the source.
-WITH announced AS (
-    INSERT INTO outbox (document_id, change)
-    SELECT sent.id, 'published' FROM unnest(:id::text[], :source::text[]) AS sent (id, source)
-    WHERE sent.source IS NOT NULL
-      AND (SELECT d.source IS NULL FROM documents d JOIN texts ON document_id = d.id WHERE d.id = sent.id)
-)
 INSERT INTO documents (id, kind, source, revision, content, updated_at, dated, record_time, record_offset)
 SELECT * FROM unnest(:id::text[], :kind::text[], :source::text[], :revision::int[], :content::bytea[],
                      :updated_at::timestamptz[], :dated::bool[], :time::bigint[], :offset::bigint[])
@@ -24,6 +17,10 @@ ON CONFLICT (id) DO UPDATE
 SET (source, revision, content, updated_at, dated, record_time, record_offset) = (
     excluded.source, excluded.revision, excluded.content, excluded.updated_at, excluded.dated,
     excluded.record_time, excluded.record_offset);
+
+-- name: announce_sources(ids)!
+-- A repeat makes no revision, but it can be the first to name the source.
+INSERT INTO outbox (document_id, change) SELECT document_id, 'published' FROM texts WHERE document_id = ANY(:ids);
 
 -- name: hide(ids)!
 WITH hidden AS (DELETE FROM texts WHERE document_id = ANY(:ids) RETURNING document_id),

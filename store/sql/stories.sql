@@ -61,8 +61,9 @@ ORDER BY a.dated_at, number;
 WITH moved AS (
     UPDATE story_articles SET story_id = :kept
     WHERE document_id = ANY(ARRAY(
-        SELECT document_id FROM story_articles a JOIN texts t USING (document_id) WHERE story_id = :gone
-        FOR UPDATE OF a SKIP LOCKED FOR KEY SHARE OF t SKIP LOCKED))
+        SELECT document_id FROM texts
+        WHERE document_id = ANY(ARRAY(SELECT document_id FROM story_articles WHERE story_id = :gone FOR UPDATE SKIP LOCKED))
+        FOR KEY SHARE SKIP LOCKED))
     RETURNING document_id
 )
 INSERT INTO outbox (document_id, change) SELECT document_id, 'regrouped' FROM moved;

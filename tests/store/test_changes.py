@@ -7,6 +7,7 @@ from contextlib import ExitStack
 
 import psycopg
 import pytest
+from alembic import command
 from psycopg.conninfo import make_conninfo
 
 from benchmarks.stories import add_texts
@@ -21,6 +22,7 @@ from store.database import connect, snapshot
 from store.decisions import apply_edits
 from store.erasure import erase
 from store.retention import apply_retention
+from store.schema import migrate
 from tests.events import deletion, speech, tender
 from tests.store.test_stories import ROWS_READ
 
@@ -213,3 +215,16 @@ def test_cursor_from_a_future_that_was_undone_expires_and_no_number_comes_again(
         for page in (lagging, undone):
             with pytest.raises(ExpiredError, match="restore"):
                 read_changes(restored, page.cursor, (), 9)
+
+
+def test_changes_from_before_the_feed_are_in_it(database, database_url, monkeypatch):
+    upgrade = command.upgrade
+    database.execute("DROP SCHEMA kvarn, api CASCADE")
+    with monkeypatch.context() as patch:
+        patch.setattr(command, "upgrade", lambda config, _: upgrade(config, "0018"))
+        migrate(database_url)
+    add(database, "speech:1", "article:2")
+    migrate(database_url)
+    add(database, "speech:3")
+    assert Follower(database, limit=1).news() == [f"published {id}" for id in ("speech:1", "article:2", "speech:3")]
+    assert len(changes.unrelayed(database)) == 3
