@@ -33,6 +33,7 @@ from tests.serving.conftest import serving
 from tests.serving.console.conftest import database, database_url, publish, send  # noqa: F401
 
 EXAMPLES = 8
+EXISTING = {"id": "speech:d-1", "keyword": "Zorvex", "pack": "bridge"}
 ODD_ID = "a/b %2F#?å"
 BRIDGE = {"title": "Ship hits the Almö bridge", "text": "A cargo ship hit the bridge in Zorvex, which is now closed."}
 CHEESE = {"title": "Cheese wins a prize", "text": "A goat's cheese from Ängsro was named the best of the year."}
@@ -267,17 +268,24 @@ def test_lost_connections_are_replaced(http, store):
     assert http.get("/v1/alerts").status_code == 200
 
 
-def test_no_request_gets_a_server_error_and_every_answer_is_as_described(http, subtests):
+def test_no_request_gets_a_server_error_and_every_answer_is_as_described(http, subtests, monkeypatch):
     """Last, since its requests change the store."""
+    monkeypatch.setattr("serving.uploads.hand_in", lambda *_: None)  # it would wait for an intake
     schema = schemathesis.openapi.from_dict(http.get("/openapi.json").json())
     wanted = [not_a_server_error, checks.status_code_conformance, checks.response_schema_conformance]
     wanted += [checks.content_type_conformance, checks.response_headers_conformance]
+    unchecked = list(hypothesis.HealthCheck)
+    quick = hypothesis.settings(max_examples=EXAMPLES, phases=["generate"], suppress_health_check=unchecked)
     for operation in (result.ok() for result in schema.get_all_operations()):
         modes = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
 
-        @hypothesis.settings(max_examples=EXAMPLES, suppress_health_check=list(hypothesis.HealthCheck))
-        @hypothesis.given(hypothesis.strategies.one_of(modes))
-        def holds(case):
+        @quick
+        @hypothesis.given(hypothesis.strategies.one_of(modes), hypothesis.strategies.booleans())
+        def holds(case, of_what_exists):
+            if of_what_exists:
+                case.path_parameters = {name: EXISTING[name] for name in case.path_parameters or ()}
+            if isinstance(case.query, dict) and "wait" in case.query:
+                case.query |= {"timeout": 0} if case.method == "POST" else {"wait": 0}
             case.call_and_validate(base_url=str(http.base_url), checks=wanted)
 
         with subtests.test(operation.label):
