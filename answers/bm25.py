@@ -21,7 +21,7 @@ from store.text_index import Collection, postings
 K1, B, DELTA = 1.2, 0.75, 1.0
 COMMON = 5000  # documents
 MOST_PIECES = 8  # of a long phrase: its wording is checked afterwards
-REMEMBERED_BYTES = 64 * 2**20
+REMEMBERED_BYTES = 128 * 2**20
 
 Scores = NDArray[np.float32]
 
@@ -57,7 +57,7 @@ class Piece(NamedTuple):
     """A word's weight, and what it adds to each document that has it, alone or in a compound."""
 
     weight: float
-    numbers: NDArray[np.intp]
+    numbers: NDArray[np.unsignedinteger]
     scores: Scores
 
     @property
@@ -72,7 +72,7 @@ class Piece(NamedTuple):
 
 def score_words(connection: Connection, query: Query, collection: Collection) -> WordScores:
     found = {term: _look_up(connection, collection, term, term not in query.optional) for term in query.terms}
-    last = max(int(piece.numbers[-1:].sum()) for piece in chain(*found.values()))
+    last = max(int(piece.numbers.max(initial=0)) for piece in chain(*found.values()))
     size = last + 2  # the last score is always zero
     weights = {term: sum(piece.weight for piece in pieces) for term, pieces in found.items()}
     total, complete, held = np.zeros(size, np.float32), np.ones(size, bool), {}
@@ -89,7 +89,7 @@ def score_words(connection: Connection, query: Query, collection: Collection) ->
 def _look_up(connection: Connection, collection: Collection, term: Term, required: bool) -> list[Piece]:
     """A compound of a common word adds little to a score, so it is sought only where it decides who matches."""
     compounds_under = 0 if term.is_phrase else math.inf if required else COMMON
-    return [_piece(connection, collection, word, compounds_under) for word in term.pieces()[:MOST_PIECES]]
+    return [_piece(connection, collection, word.lower(), compounds_under) for word in term.pieces()[:MOST_PIECES]]
 
 
 @cached(LRUCache(REMEMBERED_BYTES, attrgetter("size")), key=lambda _, *rest: rest, lock=threading.Lock())
@@ -108,7 +108,8 @@ def _piece(connection: Connection, collection: Collection, word: str, compounds_
         scores[numbers] = min(weight, _idf(len(numbers), collection)) * DELTA * _saturated(1, lengths, collection)
     for count, (numbers, lengths) in zip(COUNTS, exact, strict=True):
         scores[numbers] = weight * (DELTA + (K1 + 1) * _saturated(count, lengths, collection))
-    return Piece(weight, held := np.flatnonzero(scores > 0), scores[held])
+    held = np.flatnonzero(scores > 0)
+    return Piece(weight, held.astype(np.min_scalar_type(size)), scores[held])
 
 
 def _saturated(count: int, lengths: NDArray[np.int64], collection: Collection) -> NDArray[np.float64]:

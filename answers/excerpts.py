@@ -30,26 +30,38 @@ class Marker:
     def __init__(self, weights: dict[Term, float]) -> None:
         self.weights = weights
         self._phrases = {term: term.phrase() for term in weights}
-        self._parts = {term: compound_parts(term.words[0]) for term in weights if not term.is_phrase}
-        self._firsts = frozenset().union(*(phrase[0] for phrase in self._phrases.values()))
-        self._starts = tuple(chain(*self._parts.values()))
-        self._clues = _clues(self._firsts, self._starts) if len(self._parts) == len(weights) else None
+        self._parts = {term: () if term.is_phrase else compound_parts(term.words[0]) for term in weights}
+        firsts = frozenset().union(*(phrase[0] for phrase in self._phrases.values()))
+        self._firsts, self._starts = firsts, tuple(chain(*self._parts.values()))
+        self._clues = None if any(term.is_phrase for term in weights) else _clues([*firsts, *self._starts])
+        self._begun: dict[str, list[tuple[Term, float]]] = {}
 
     def matches(self, text: str, language: Language) -> list[Match]:
         stretches = _stretches(text, self._clues) if self._clues and language is Language.SWEDISH else [(0, len(text))]
         words = [word for stretch in stretches for word in WORD.finditer(text, *stretch)]
         keys = [key(language, word[0]) for word in words]
-        wanted = {k for k in set(keys) if k in self._firsts or _is_compound(k, self._starts)}
-        places = (place for place, word_key in enumerate(keys) if word_key in wanted)
-        return [match for place in places for match in self._beginning_at(place, words, keys)]
+        self._begun |= {new: self._begun_by(new) for new in set(keys).difference(self._begun)}
+        return [
+            Match(words[place].start(), words[place + len(term.words) - 1].end(), term, share)
+            for place, word_key in enumerate(keys)
+            for term, share in self._begun[word_key]
+            if len(term.words) == 1 or self._stands_at(term, place, keys)
+        ]
 
-    def _beginning_at(self, place: int, words: list[re.Match[str]], keys: list[str]) -> Iterator[Match]:
-        for term, phrase in self._phrases.items():
-            end = place + len(phrase)
-            if keys[place] in phrase[0] and end <= len(keys) and all(map(contains, phrase, keys[place:end])):
-                yield Match(words[place].start(), words[end - 1].end(), term, 1)
-            elif term in self._parts and _is_compound(keys[place], self._parts[term]):
-                yield Match(*words[place].span(), term, COMPOUND_SHARE)
+    def _begun_by(self, word_key: str) -> list[tuple[Term, float]]:
+        """The terms that a word is, begins or is a compound of, each with the share that it earns."""
+        reverse = backwards(word_key) or ""
+        if not (word_key in self._firsts or word_key.startswith(self._starts) or reverse.startswith(self._starts)):
+            return []
+        return [
+            (term, 1 if exact else COMPOUND_SHARE)
+            for term, parts in self._parts.items()
+            if (exact := word_key in self._phrases[term][0]) or word_key.startswith(parts) or reverse.startswith(parts)
+        ]
+
+    def _stands_at(self, term: Term, place: int, keys: list[str]) -> bool:
+        phrase = self._phrases[term]
+        return sum(map(contains, phrase, keys[place : place + len(phrase)])) == len(phrase)
 
 
 def excerpt(found: Found, score: float, marker: Marker) -> Hit:
@@ -77,13 +89,9 @@ def excerpt(found: Found, score: float, marker: Marker) -> Hit:
     )
 
 
-def _is_compound(word_key: str, starts: tuple[str, ...]) -> bool:
-    return word_key.startswith(starts) or (backwards(word_key) or "").startswith(starts)
-
-
-def _clues(keys: frozenset[str], starts: tuple[str, ...]) -> list[str] | None:
+def _clues(entries: list[str]) -> list[str] | None:
     """Letters of which a matching Swedish word, folded, holds at least one run. A figure has too many spellings."""
-    runs = {k[1:] if k[0] == Language.SWEDISH else k[:0:-1] for k in (*keys, *starts) if k[0] != Language.ENGLISH}
+    runs = {k[1:] if k[0] == Language.SWEDISH else k[:0:-1] for k in entries if k[0] != Language.ENGLISH}
     clues: list[str] = []
     for run in sorted(runs, key=len):
         if not any(map(run.__contains__, clues)):

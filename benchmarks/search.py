@@ -128,7 +128,7 @@ def queries(database: Connection) -> Iterator[str]:
     return unique_everseen(interleave(draw.sample(titles, len(titles)), keywords, stretches), str.lower)
 
 
-def target(q: str, path: str = "/v1/search", **options: object) -> str:
+def target(q: str, path: str = "/v1/search", /, **options: object) -> str:
     return f"{path}?{urlencode({'q': q} | options)}"
 
 

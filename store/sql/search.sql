@@ -83,11 +83,12 @@ FROM terms WHERE number = ANY(:numbers) AND part = 0;
 
 -- name: found_documents(numbers, vector)
 SELECT number, t.document_id, t.kind, t.title, t.text, t.language, t.published_on, t.speakers, t.parties, t.url, (
-    SELECT json_agg(json_build_array(start_offset, end_offset, coalesce((
-        SELECT 1 - (embedding <=> CAST(:vector AS halfvec)) FROM vectors v
-        WHERE CAST(:vector AS halfvec) IS NOT NULL AND v.document_id = p.document_id AND v.digest = p.digest
-    ), 0)) ORDER BY position)
-    FROM passages p WHERE p.document_id = t.document_id
+    SELECT json_agg(json_build_array(start_offset, end_offset, coalesce(cosine, 0)) ORDER BY position)
+    FROM passages p LEFT JOIN (
+        SELECT digest, 1 - (embedding <=> CAST(:vector AS halfvec)) AS cosine FROM vectors v
+        WHERE CAST(:vector AS halfvec) IS NOT NULL AND v.document_id = t.document_id OFFSET 0
+    ) AS near USING (digest)
+    WHERE p.document_id = t.document_id
 )
 FROM terms JOIN texts t USING (document_id)
 WHERE number = ANY(:numbers) AND part = 0;

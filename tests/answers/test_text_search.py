@@ -2,6 +2,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from answers.excerpts import Marker
+from answers.query import Term
+from jobs.terms.words import Language
 from schemas.errors import BadInputError
 from schemas.modes import Mode
 
@@ -115,3 +118,26 @@ def test_any_query_is_answered_or_refused(add, hits):
         assert found in ([], ["Skatt på 円安 är 3,5 %."])
 
     check()
+
+
+def test_a_word_is_read_once_until_a_document_is_published(add, find, database, monkeypatch):
+    add(a="Skolan.", b="Skolan och tågen.")
+    assert find("skola") == ["a", "b"]
+    with monkeypatch.context() as patch:
+        patch.delattr("answers.bm25.postings")
+        assert find("Skola -tåg") == ["a"]
+    add(c="Skolor.")
+    database.execute("DELETE FROM texts WHERE document_id = 'speech:a'")
+    assert find("skola") == ["c", "b"]
+
+
+@given(
+    st.lists(st.sampled_from([*" \n-,İ", "Skol", "ａ", "an", "idé", "ide", "s", "för", "\xad", "1", " 000", "kr"])).map(
+        "".join
+    ),
+    st.sets(st.sampled_from(["skola", "idé", "kr", "i", "förskolans"]), min_size=1),
+)
+def test_skimming_marks_what_reading_every_word_would(text, words):
+    terms = dict.fromkeys(map(Term, words), 1.0)
+    reading = Marker(terms | {Term("a phrase that is absent"): 1.0})
+    assert Marker(terms).matches(text, Language.SWEDISH) == reading.matches(text, Language.SWEDISH)

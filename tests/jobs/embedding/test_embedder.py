@@ -11,12 +11,14 @@ import tokenizers
 
 from jobs.embedding import arithmetic
 from jobs.embedding.batching import Lanes, unit
+from jobs.embedding.cpu import OFTEN
 from jobs.embedding.download import describe_model, fetch_model
 from jobs.embedding.embedder import Embedder
 from jobs.embedding.model import open_model
 from schemas.embedding import EmbeddingChoice
 from schemas.errors import SetupError
 from schemas.settings import DEFAULT_EMBEDDING_MODEL, Settings
+from tests.eventually import eventually
 
 CACHE, DEFAULT = Settings().cache, EmbeddingChoice(DEFAULT_EMBEDDING_MODEL)
 TEXTS = [
@@ -141,6 +143,13 @@ def test_another_bert_with_cls_pooling_works_from_a_folder(tiny_model, tmp_path)
     expected = unit(textbook_bert(weights, [1, 4, 3, 5, 2], layers=2, heads=4)[0])
     assert (embedder.recipe.dimensions, embedder.tokenizer.window) == (32, 22)
     assert embedder.embed_query("b a c") @ expected > 0.999
+
+
+def test_a_frequent_length_of_query_gets_its_own_graph_and_the_same_vector(tiny_model, tmp_path):
+    embedder = Embedder(EmbeddingChoice(str(tiny_model), "float"), tmp_path / "cache", cpus=1, for_queries=True)
+    first, *_ = [embedder.embed_query("b a c") for _ in range(OFTEN)]
+    eventually(lambda: list(embedder._engine._forward._fixed) == [(1, 8)])
+    assert embedder.embed_query("b a c") == pytest.approx(first, abs=1e-5)
 
 
 def test_the_recipe_follows_weights_and_settings_but_not_the_path(tiny_model, tmp_path):
