@@ -14,6 +14,7 @@ from schemas.search import Hit
 from store.search import Found, Passage
 
 COMPOUND_SHARE = 0.3
+GAP = re.compile(r" (?!\d)")  # a figure may hold spaces
 FOLDED_OTHERWISE = re.compile(r"[^\x00-\x7fåäöÅÄÖ\xa0–”]")
 
 
@@ -100,7 +101,7 @@ def _clues(entries: list[str]) -> list[str] | None:
 
 
 def _stretches(text: str, clues: list[str]) -> Iterator[tuple[int, int]]:
-    """The stretches between spaces that may hold a match. Finding them is far quicker than reading every word."""
+    """The stretches between gaps that may hold a match. Finding them is far quicker than reading every word."""
     lowered, end = text.replace("İ", "?").lower(), 0  # the one letter that grows longer
     places = [unusual.start() for unusual in FOLDED_OTHERWISE.finditer(text)]
     for clue in clues:
@@ -110,9 +111,9 @@ def _stretches(text: str, clues: list[str]) -> Iterator[tuple[int, int]]:
     for place in sorted(places):
         if place >= end:
             start = max(end, text.rfind(" ", end, place))
-            while start > end and text[start + 1].isdigit():  # a figure may hold spaces
+            while start > end and text[start + 1].isdecimal():
                 start = max(end, text.rfind(" ", end, start))
-            end = text.find(" ", place) % (len(text) + 1)
+            end = following.start() if (following := GAP.search(text, place)) else len(text)
             yield start, end
 
 

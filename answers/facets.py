@@ -2,11 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from answers.bm25 import score_words
-from answers.query import Query, parse
+from answers.query import Clause, Query, Term, parse
 from answers.scope import scope_of
 from jobs.embedding.embedder import Embedder
 from jobs.embedding.embedders import Embedders
@@ -22,21 +23,34 @@ from store.search import Scope
 def facets(connection: Connection, _: Embedder | Embedders, request: Search, visible: Collection[Kind] = ()) -> Facets:
     """Takes what `search` takes, and counts what a search in `text` mode would find."""
     query = parse(request.q, every_word=request.mode is Mode.TEXT).demanding()
+    undecided = [clause for clause in query.required if not all(map(_is_quoted_word, clause))]
     with store.searching(connection):
-        if not query.required or (scope := scope_of(connection, request, query, visible)) is None:
+        scope = scope_of(connection, request, replace(query, required=undecided, excluded=[]), visible)
+        if scope is None or not query.required:
             return Facets()
-        whole = text_index.collection(connection)
-        numbers = _holders(connection, query, whole)
-        if query.excluded:
-            suspects = list(numbers & _holders(connection, Query([tuple(query.excluded)], [], [], ""), whole))
-            numbers -= set(store.first_members(connection, Scope(required=[scope.excluded]), suspects, len(suspects)))
-        counts = store.counts(connection, replace(scope, excluded=[]), list(numbers))
+        counts = store.counts(connection, scope, list(_matching(connection, query)))
     largest = {facet: _largest(counts[facet]) for facet in ("kind", "party", "speaker")}
     return Facets(total=sum(counts["kind"].values()), year=dict(sorted(counts["year"].items())), **largest)
 
 
-def _holders(connection: Connection, query: Query, whole: text_index.Collection) -> set[int]:
-    return set(np.flatnonzero(score_words(connection, query, whole).scores).tolist())
+def _is_quoted_word(term: Term) -> bool:
+    """The index alone knows who has one. A longer phrase takes reading each document that has its words."""
+    return term.quoted and len(term.words) == 1
+
+
+def _matching(connection: Connection, query: Query) -> set[int]:
+    holders = partial(_holders, connection, text_index.collection(connection))
+    numbers = holders(query.required)
+    for term in (Term(excluded.text, quoted=True) for excluded in query.excluded):
+        barred = list(numbers & holders([(term,)]))
+        if not _is_quoted_word(term):
+            barred = store.first_members(connection, Scope(required=[[term.phrase()]]), barred, len(barred))
+        numbers.difference_update(barred)
+    return numbers
+
+
+def _holders(connection: Connection, whole: text_index.Collection, clauses: list[Clause]) -> set[int]:
+    return set(np.flatnonzero(score_words(connection, Query(clauses, [], [], ""), whole).scores).tolist())
 
 
 def _largest(counts: dict[str, int]) -> dict[str, int]:

@@ -131,6 +131,7 @@ def test_facets_count_every_holder_of_the_words(add, database, embedder):
         "skola pengar": 3,
         "skola OR tåg": 5,
         "skola -tåg": 3,
+        '"tåg"': 2,
         '"behöver pengar"': 2,
         'skola -"behöver pengar"': 2,
     }
