@@ -51,9 +51,9 @@ class Written:
 
     @property
     def blocks(self) -> list[list[list[PackClause]]]:
-        """The clauses by paragraph, and the paragraphs of a table's row together."""
+        """A table's row is a block of cells, and any other paragraph a block of one."""
         rows = groupby(self.clauses, lambda clause: clause.cell[:2] if clause.cell else clause.paragraph)
-        return [[list(part) for _, part in groupby(row, attrgetter("paragraph"))] for _, row in rows]
+        return [[list(part) for _, part in groupby(row, attrgetter("cell"))] for _, row in rows]
 
 
 def setting_of(pool: Pool, clause: PackClause, page: int | None = None) -> Printed | Written:

@@ -87,6 +87,7 @@ class Listing:
 
 
 @router.get("")
+@router.get("/")
 def list_packs(request: Request, shared: Shared, offset: Offset = 0) -> Response:
     total, states = desk.pack_states(shared.pool, offset, PACKS_SHOWN)
     return page(request, "tenders.html", states=states, total=total, offset=offset, step=PACKS_SHOWN)

@@ -2,6 +2,7 @@
 // links and forms.
 
 const POLL_MS = 2000;
+const MARGIN_PX = 40;
 const $ = (selector, root = document) => root.querySelector(selector);
 const fields = (form) => new URLSearchParams(new FormData(form)).toString();
 const isEdited = () => $("#decision") && fields($("#decision")) !== asLoaded;
@@ -52,7 +53,7 @@ function settle() {
 function reveal(pane, target) {
   if (!target) return;
   const [outer, inner] = [pane, target].map((element) => element.getBoundingClientRect());
-  if (inner.top < outer.top || inner.bottom > outer.bottom) {
+  if (inner.top < outer.top + MARGIN_PX || inner.bottom > outer.bottom - MARGIN_PX) {
     pane.scrollTop += inner.top - outer.top - Math.max(0, (outer.height - inner.height) / 2);
   }
   if (inner.left < outer.left || inner.right > outer.right) pane.scrollLeft += inner.left - outer.left - 8;
@@ -75,8 +76,9 @@ async function go(address) {
     if ($("[data-clash]")) return;
   }
   show(await load(address));
-  ($("[name=own_text]:required") ?? { focus: focusRow }).focus();
-  if (!isWide()) $(address.endsWith("#rows") ? "#rows" : address.includes("&page=") ? "#setting" : "#chosen")?.scrollIntoView();
+  focusRow();
+  $("[name=own_text]:required")?.focus();
+  if (!isWide()) $(new URL(address, location).hash || "#chosen")?.scrollIntoView();
 }
 
 function step(direction) {
