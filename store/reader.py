@@ -16,7 +16,7 @@ from store.database import Connection, connect, named_sql
 queries = named_sql("reader")
 
 CONFINE = sql.SQL(
-    "ALTER ROLE {role} LOGIN PASSWORD {verifier};"
+    "ALTER ROLE {role} LOGIN PASSWORD {verifier} CONNECTION LIMIT 30;"
     "ALTER ROLE {role} SET default_transaction_read_only = on;"
     "ALTER ROLE {role} SET statement_timeout = '30s';"
     "GRANT CONNECT ON DATABASE {database} TO {role}"
