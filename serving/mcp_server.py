@@ -14,10 +14,11 @@ from answers import tools
 from answers.resources import Resources
 from answers.tools.sql import SQL
 from schemas.access import Grant
-from schemas.errors import BadInputError, UnavailableError
+from schemas.errors import BadInputError, KvarnError, UnavailableError
 from schemas.kinds import Kind
 from serving.api.sql import QUERYING
 from serving.lanes import Lane
+from serving.refusals import UNAVAILABLE
 
 RESEARCHING = Lane("calls of tools", 4)
 
@@ -43,6 +44,10 @@ class _Endpoint:
             return await lane.run(lambda: tools.call(self.resources, grant, name, arguments).for_model())
         except HTTPException as full:
             raise UnavailableError(full.detail) from None
+        except KvarnError as error:
+            if isinstance(error, BadInputError) or grant.sees_everything:
+                raise
+            raise UnavailableError(UNAVAILABLE) from None  # the cause can name a server
 
 
 def _grant_of(request: Request) -> Grant:

@@ -95,13 +95,23 @@ def named_by(connection: Connection, grant: Grant, id: str) -> tuple[Shown, Cita
     """A document's own id can end as a citation does, so that reading is tried too."""
     id = id[1:-1] if id.startswith("[") and id.endswith("]") else id
     if not (citation := Citation.read(id)):
-        return library.document(connection, grant, id), None
+        return _document(connection, grant, id), None
     try:
-        return library.document(connection, grant, citation.document_id), citation
+        return _document(connection, grant, citation.document_id), citation
     except NotFoundError:
         with suppress(NotFoundError):
-            return library.document(connection, grant, id), None
+            return _document(connection, grant, id), None
         raise
+
+
+def _document(connection: Connection, grant: Grant, id: str) -> Shown:
+    """Why one is missing is for the operator: the reason for a failure can name files and servers."""
+    try:
+        return library.document(connection, grant, id)
+    except NotFoundError:
+        if grant.sees_everything:
+            raise
+        raise NotFoundError(f"No document has the id {id}. Copy a document_id whole, with its kind.") from None
 
 
 FETCH_DOCUMENTS = Tool(

@@ -227,3 +227,13 @@ def test_a_grant_is_offered_only_the_tools_that_it_may_use(call):
     assert tools.tools_for(Grant("sender", reads=False)) == tools.tools_for(Grant("none", frozenset())) == {}
     with pytest.raises(BadInputError, match="without a token"):
         call("text_search", public, query="bron " * 100)
+
+
+def test_only_the_operator_learns_why_a_document_is_missing(call, database, send):
+    send(speech("broken"))
+    database.execute("UPDATE work SET state = 'failed', reason = 'too odd' WHERE document_id = 'speech:broken'")
+    for grant in (OWNER, NO_TENDERS):
+        note = call("fetch_documents", grant, ids=["speech:rails", "speech:broken"]).note
+        with pytest.raises(NotFoundError) as refusal:
+            call("look_up_source", grant, id="speech:broken#0-5")
+        assert ("too odd" in note) == ("too odd" in str(refusal.value)) == (grant is OWNER)

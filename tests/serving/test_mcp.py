@@ -11,6 +11,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 import tests.conftest as for_one_test
+from schemas.errors import UnavailableError
 from schemas.kinds import Kind
 from schemas.settings import Settings
 from schemas.tokens import Scope
@@ -105,6 +106,21 @@ def test_a_tokens_kinds_hold_and_the_address_only_narrows_them(address, token):
         assert http.post("/mcp?kinds=speech").status_code == http.post("/mcp?kind=speach").status_code == 400
         assert http.post("/mcp", headers={"Origin": "https://elsewhere.example"}).status_code == 403
         assert http.get("/mcp").status_code == 405
+
+
+def test_only_the_operator_learns_which_server_is_away(address, token, monkeypatch):
+    def away(*_):
+        raise UnavailableError("Postgres at db.internal is unreachable.")
+
+    async def talk(client):
+        refused = await client.call_tool("text_search", {"query": "tåg"})
+        told.append((refused.is_error, "db.internal" in refused.content[0].text))
+
+    told = []
+    monkeypatch.setattr("answers.tools.searching.search", away)
+    for headers in (None, {"Authorization": f"Bearer {token}"}):
+        over_http(f"{address}/mcp", talk, headers)
+    assert told == [(True, True), (True, False)]
 
 
 def test_the_command_serves_the_kinds_that_it_is_given(address, database_url, database, tmp_path):
