@@ -3,10 +3,10 @@
     python -m benchmarks.search DATABASE_URL [ARCHIVE.zip ...]
 
 With Riksdag archives it first fills the database, which must be empty, with 100,000 documents. Their words are real and
-their vectors are stand-ins: see `benchmarks.search_store`. No query is asked twice in a run. A third are titles, a
+their vectors are stand-ins: see `benchmarks.search_store`. No search is made twice in a run. A third are titles, a
 third one to three words of a text, and a third five to twelve words in a row.
 
-CPU time is that of the service and of its Postgres processes, which must be on this machine.
+CPU time, in ms for each search, is that of the service and of its Postgres processes, which must be on this machine.
 """
 
 import json
@@ -29,7 +29,7 @@ from urllib.parse import urlencode
 
 import numpy as np
 import psutil
-from more_itertools import interleave, take, unique_everseen
+from more_itertools import chunked, interleave, take, unique_everseen
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from benchmarks.harness import events_in
@@ -40,18 +40,21 @@ from schemas.settings import Settings, load_settings
 from store.database import Connection, connect
 
 DOCUMENTS = 100_000
-RATE, SECONDS, OVERLOAD = 100, 15, 300
+RATE, SECONDS, OVERLOAD = 100, 10, 300
 COMMON_WORDS = ["Sverige", "regeringen", "talman", "fråga", "viktigt", "år", "och", "att", "politik", "människor"]
 NARROW_FILTERS = {
     "speaker": "SELECT value FROM labels WHERE field = 'speaker' GROUP BY 1 ORDER BY md5(value) LIMIT 20",
     "party": "SELECT value FROM labels WHERE field = 'party' GROUP BY 1",
     "day": "SELECT published_on::text FROM texts GROUP BY 1 ORDER BY md5(published_on::text) LIMIT 20",
 }
-BACKENDS = "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+HEADINGS = ("requests", "errors", "a second", "p50 ms", "p95 ms", "most ms", "own CPU", "PG CPU")
+BACKENDS = """SELECT pid FROM pg_stat_activity
+              WHERE datname = current_database() AND pid <> pg_backend_pid() AND query !~ 'heartbeats|^$'"""
 SAMPLE = (
     "SELECT title, left(text, 1500) FROM texts WHERE document_id !~ '~' AND length(text) > 500 ORDER BY document_id"
 )
-VECTORS = "SELECT document_id, string_agg(substr(halfvec_send(embedding), 5), '') FROM vectors WHERE current GROUP BY 1"
+VECTORS = """SELECT document_id, count(*), string_agg(substr(halfvec_send(embedding), 5), '') FROM vectors
+             WHERE current GROUP BY 1"""
 
 
 class Reply(NamedTuple):
@@ -82,16 +85,16 @@ class Service:
                 replies.append(callers.submit(self.get, target, due))
         return [reply.result() for reply in replies]
 
-    def measure(self, name: str, targets: Sequence[str], rate: int | None = None) -> list[Reply]:
-        before = self._cpu_seconds()
-        replies = self.at_rate(targets, rate) if rate else list(map(self.get, targets))
-        own, postgres = (self._cpu_seconds() - before) * 1000 / len(targets)
-        median, p95, most = np.percentile([1000 * reply.seconds for reply in replies], [50, 95, 100])
-        errors = sum(reply.status != HTTPStatus.OK for reply in replies)
-        print(
-            f"{name:28}{len(replies):9}{errors:7}{median:7.0f}{p95:7.0f}{most:7.0f}{own:9.1f}{postgres:10.1f}",
-            flush=True,
-        )
+    def measure(self, name: str, targets: Sequence[str], rate: int | None = None, callers: int = 1) -> list[Reply]:
+        """Prints a row. All but the count of errors is about the requests that were answered."""
+        before, started = self._cpu_seconds(), time.perf_counter()
+        with ThreadPoolExecutor(callers) as threads:
+            replies = self.at_rate(targets, rate) if rate else list(threads.map(self.get, targets))
+        times = [1000 * reply.seconds for reply in replies if reply.status == HTTPStatus.OK]
+        counts = (len(replies), len(replies) - len(times), len(times) / (time.perf_counter() - started))
+        cpu = (self._cpu_seconds() - before) * 1000 / len(times)
+        cells = [f"{figure:9.0f}" for figure in (*counts, *np.percentile(times, [50, 95, 100]))]
+        print(f"{name:24}", *cells, *(f"{figure:9.1f}" for figure in cpu), flush=True)
         return replies
 
     def _cpu_seconds(self) -> Any:
@@ -132,10 +135,13 @@ def target(q: str, path: str = "/v1/search", /, **options: object) -> str:
     return f"{path}?{urlencode({'q': q} | options)}"
 
 
-def hard_cases(service: Service, fresh: Iterator[str]) -> None:
-    for mode in ("hybrid", "text"):
-        service.measure(f"common word, {mode}", [target(word, mode=mode) for word in COMMON_WORDS])
+def common_words(service: Service) -> None:
+    """These come first, while the service has read no word's postings."""
+    service.measure("common word", [target(word) for word in COMMON_WORDS])
     service.measure("common word, facets", [target(word, "/v1/search/facets") for word in COMMON_WORDS])
+
+
+def narrowed(service: Service, fresh: Iterator[str]) -> None:
     for name, statement in NARROW_FILTERS.items():
         fields = ("since", "until") if name == "day" else (name,)
         filters = [dict.fromkeys(fields, value) for (value,) in service.database.execute(statement)]
@@ -146,7 +152,7 @@ def hard_cases(service: Service, fresh: Iterator[str]) -> None:
 
 
 def overload(service: Service, fresh: Iterator[str]) -> None:
-    targets = [target(q) for q in take(OVERLOAD * 4, fresh)]
+    targets = [target(q) for q in take(OVERLOAD * 3, fresh)]
     with ThreadPoolExecutor(1) as aside:
         health = aside.submit(service.at_rate, ["/health/live"] * 20, 4)
         replies = service.measure(f"hybrid, {OVERLOAD} a second", targets, OVERLOAD)
@@ -158,11 +164,13 @@ def recall(service: Service, settings: Settings, asked: list[str]) -> float:
     """The share of the ten nearest documents, by comparing every vector, that a semantic search lists."""
     embedder = Embedder(settings.embedding, settings.cache, cpus=1)
     vectors = np.array([embedder.embed_query(q) for q in asked])
-    ids, cosines = [], []
-    for id, stored in service.database.cursor(binary=True).stream(VECTORS, size=1000):
-        ids.append(id)
-        cosines.append((np.frombuffer(stored, ">f2").reshape(-1, vectors.shape[1]).astype("f4") @ vectors.T).max(0))
-    exact = [{ids[n] for n in np.argsort(-own)[:10]} for own in np.transpose(cosines)]
+    ids: list[str] = []
+    cosines = []
+    for rows in chunked(service.database.cursor(binary=True).stream(VECTORS, size=1000), 1000):
+        stored = np.frombuffer(b"".join(own for *_, own in rows), ">f2").reshape(-1, vectors.shape[1]).astype("f4")
+        ids += [id for id, *_ in rows]
+        cosines.append(np.maximum.reduceat(stored @ vectors.T, np.cumsum([0, *(count for _, count, _ in rows[:-1])])))
+    exact = [{ids[n] for n in np.argsort(-own)[:10]} for own in np.concatenate(cosines).T]
     replies = service.measure("semantic", [target(q, mode="semantic") for q in asked])
     found = [{hit["document_id"] for hit in json.loads(reply.body)} for reply in replies]
     return sum(map(len, map(set.intersection, exact, found))) / (10 * len(asked))
@@ -174,11 +182,13 @@ def main(url: str, *archives: str) -> None:
         fill(settings, [event for archive in archives for event in events_in(Path(archive))], DOCUMENTS)
     with running(url) as service:
         fresh = queries(service.database)
-        print(f"{'':28} requests errors    p50    p95   most  service  Postgres (ms; the last two are CPU time)")
-        service.measure("warming up", [target(q) for q in take(100, fresh)], RATE // 4)
+        print(f"{'':24}", *(f"{heading:>9}" for heading in HEADINGS))
+        common_words(service)
+        service.measure("warming up", [target(q) for q in take(300, fresh)])
         service.measure("hybrid, one at a time", [target(q) for q in take(300, fresh)])
+        service.measure("hybrid, four at a time", [target(q) for q in take(600, fresh)], callers=4)
         service.measure(f"hybrid, {RATE} a second", [target(q) for q in take(RATE * SECONDS, fresh)], RATE)
-        hard_cases(service, fresh)
+        narrowed(service, fresh)
         print(f"  recall@10 {recall(service, settings, take(200, fresh)):.3f}")
         overload(service, fresh)
 
