@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -30,9 +31,10 @@ async def follow_changes(request: Annotated[Following, Query()], shared: Shared,
             return read_changes(connection, cursor, kinds, request.limit)
 
     page = await run_in_threadpool(read, request.cursor)
-    while not page.changes and (left := deadline - time.monotonic()) > 0:
-        await asyncio.sleep(min(left, ROUND_SECONDS))  # with no thread or connection held
-        page = await run_in_threadpool(read, page.cursor)
+    with suppress(asyncio.CancelledError):  # a server that stops ends the wait, and would answer with a 500
+        while not page.changes and (left := deadline - time.monotonic()) > 0:
+            await asyncio.sleep(min(left, ROUND_SECONDS))  # with no thread or connection held
+            page = await run_in_threadpool(read, page.cursor)
     return page
 
 

@@ -7,11 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import httpx
+
 from schemas.kinds import Kind
 from schemas.tokens import Scope
 from store.tokens import create_token
 from tests.events import deletion, speech, tender
 from tests.eventually import eventually
+from tests.serving.conftest import serving
 from tests.store.test_changes import add, trim
 
 PAGE = Path(__file__).parents[2] / "docs" / "changes.md"
@@ -48,6 +51,14 @@ def test_feed_waits_on_request_names_what_is_wrong_and_keeps_to_the_grant(serve,
     assert ids() == ["speech:1", "speech:2"]
     assert get("/documents").json() == {"document_ids": ["speech:1"]}
     assert get(kind="tender").status_code == get("/documents", kind="tender").status_code == 403
+
+
+def test_follower_who_waits_while_the_server_stops_gets_an_empty_page(database_url, database, send, embedder):
+    add(database, "speech:1")
+    with ThreadPoolExecutor() as threads, serving(embedder, database_url=database_url) as address:
+        waiting = threads.submit(httpx.get, f"{address}/v1/changes?cursor=now&wait=30", trust_env=False, timeout=60)
+        eventually(lambda: not database.execute("SELECT FROM outbox WHERE number IS NULL").rowcount)
+    assert waiting.result().raise_for_status().json()["changes"] == []
 
 
 def test_the_documented_frontend_mirrors_the_store_also_after_its_cursor_expired(serve, database, publish, tmp_path):
