@@ -2,7 +2,6 @@
 
 import math
 from typing import Annotated
-from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
@@ -47,7 +46,6 @@ def document_page(
         document=document,
         around=around,
         part=read_part(document, passages, q, number),
-        pack_path=around.pack and f"/tenders/{quote(around.pack, safe='')}",
         speeches_on_page=SPEECHES_ON_PAGE,
     )
 

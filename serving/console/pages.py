@@ -35,6 +35,10 @@ def document_path(id: str) -> str:
     return f"/documents/{quote(id, safe=':')}"
 
 
+def pack_path(pack: str) -> str:
+    return f"/tenders/{quote(pack, safe='')}"
+
+
 def local(moment: datetime, format: str) -> str:
     return moment.astimezone().strftime(format)
 
@@ -51,4 +55,4 @@ def stretches(text: str, marks: Iterable[tuple[int, int]], offset: int = 0) -> I
 
 templates.filters |= {"web_address": web_address, "document_path": document_path}
 templates.filters |= {"local": local, "number": "{:,}".format}
-templates.globals |= {"stretches": stretches, "columns": columns}
+templates.globals |= {"pack_path": pack_path, "stretches": stretches, "columns": columns}

@@ -1,5 +1,6 @@
 """Tender packs: uploading them, and working through a matrix beside the buyer's own pages."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
@@ -22,7 +23,7 @@ from schemas.edits import FIELDS
 from schemas.packs import pack_name
 from schemas.tenders import FileCoverage, Matrix, PageCoverage
 from serving.api.packs import READS, WRITES, Offset, Pack
-from serving.console.pages import page, templates
+from serving.console.pages import pack_path, page, templates
 from serving.needs import Granted, Shared
 from serving.uploads import UPLOADS, files_of, receive_files, receive_workbooks, spooled
 
@@ -145,12 +146,12 @@ def _at_the_matrix(shared: Resources, matrix: Matrix, rows: dict[str, Entry], sp
     }
 
 
-def pack_path(pack: str) -> str:
-    return f"/tenders/{quote(pack, safe='')}"
-
-
 def export_path(pack: str, name: str, **query: object) -> str:
     return f"/v1/packs/{quote(pack, safe='')}/{name}?{urlencode(query)}".rstrip("?")
+
+
+def spaced_time(value: str) -> str:
+    return re.sub(r"(?<=\d{4}-\d\d-\d\d)T(?=\d)", " ", value)
 
 
 def page_runs(file: FileCoverage) -> list[list[PageCoverage]]:
@@ -160,5 +161,5 @@ def page_runs(file: FileCoverage) -> list[list[PageCoverage]]:
     ]
 
 
-templates.globals |= {"pack_path": pack_path, "export_path": export_path, "page_runs": page_runs}
+templates.globals |= {"export_path": export_path, "page_runs": page_runs, "spaced_time": spaced_time}
 templates.globals |= {"place": place, "number_of": number_of, "team_statuses": STATUSES}

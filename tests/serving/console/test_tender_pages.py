@@ -3,6 +3,7 @@
 import io
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 from reportlab.pdfgen.canvas import Canvas
 
@@ -28,6 +29,9 @@ def test_uploaded_pdf_is_followed_while_it_is_read_and_shown_with_the_clause_in_
     monkeypatch.setattr("serving.uploads.hand_in", lambda *given: send(*(sent.event.to_bytes() for sent in given[-1])))
     canvas = Canvas(content := io.BytesIO())
     canvas.drawString(70, 120, duty(7))
+    canvas.drawString(70, 90, "Tenders must be submitted by 2027-03-01 23:59.")
+    canvas.showPage()
+    canvas.drawInlineImage(Image.new("L", (40, 40), "grey"), 50, 200, 500, 500)
     canvas.save()
     page.clock.install()
     page.goto("/tenders")
@@ -44,10 +48,11 @@ def test_uploaded_pdf_is_followed_while_it_is_read_and_shown_with_the_clause_in_
     publish()
     page.clock.fast_forward(2000)
     expect(page.locator(".paper .here rect")).to_be_in_viewport(timeout=15_000)
-    expect(page.get_by_role("status")).to_contain_text("cut.pdf")
-    for tab, words in [("Summary", "Deadlines"), ("Coverage", "Who found what"), ("Files", "Highlighted PDF")]:
+    unread = page.get_by_role("status").get_by_role("link", name="a.pdf, page 2")
+    assert page.request.get(unread.get_attribute("href")).headers["content-type"] == "image/png"
+    for tab, words in [("Summary", "2027-03-01 23:59"), ("Coverage", "cut.pdf"), ("Files", "Highlighted PDF")]:
         page.get_by_role("link", name=tab).click()
-        expect(page.locator("#view")).to_contain_text(words)
+        expect(page.locator("#view").get_by_text(words, exact=True).first).to_be_visible()
         fits_a_phone()
 
 
