@@ -13,6 +13,9 @@ from serving.console.pages import page
 from store.database import storable
 
 UNAVAILABLE = "Kvarn cannot do that just now. Try again in a while."
+# Their own messages are for the operator, and can name a server, a file or the reason for a failure.
+FOR_OTHERS = {HTTPStatus.SERVICE_UNAVAILABLE: UNAVAILABLE, HTTPStatus.NOT_FOUND: "Nothing has this id or name."}
+NOT_JSON = "send it as JSON, with `Content-Type: application/json`"
 STATUSES: dict[type[KvarnError], HTTPStatus] = {
     NotFoundError: HTTPStatus.NOT_FOUND,
     ForbiddenError: HTTPStatus.FORBIDDEN,
@@ -26,8 +29,8 @@ def explain_refusals(app: FastAPI) -> None:
     @app.exception_handler(KvarnError)
     def refused(request: Request, error: KvarnError) -> Response:
         status = next(code for kind, code in STATUSES.items() if isinstance(error, kind))
-        is_for_operator = status >= 500 and not request.state.grant.sees_everything  # it can name a server
-        return refusal(request, status, UNAVAILABLE if is_for_operator else str(error))
+        detail = str(error) if request.state.grant.sees_everything else FOR_OTHERS.get(status, str(error))
+        return refusal(request, status, detail)
 
     @app.exception_handler(HTTPException)
     async def turned_away(request: Request, error: HTTPException) -> Response:
@@ -42,6 +45,8 @@ def explain_refusals(app: FastAPI) -> None:
             {"type": f["type"], "loc": list(map(_plain, f["loc"])), "msg": storable(f["msg"])}
             for f in error.errors()[:20]
         ]
+        if isinstance(error.body, bytes):  # as `curl -d` sends it
+            faults[0]["msg"] = NOT_JSON
         if wants_page(request):
             return refusal(request, 422, "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in faults))
         return JSONResponse({"detail": faults}, 422)

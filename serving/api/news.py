@@ -1,5 +1,6 @@
 """Stories and keywords."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Annotated
 
@@ -82,4 +83,5 @@ async def explain_keyword(
     keyword: Annotated[str, Path(max_length=LONGEST_TYPED, examples=["Riksbanken"])], shared: Shared, grant: Granted
 ) -> Explanation:
     """From the articles that have it, with citations. It is written on first use, which a model can take long over."""
-    return await EXPLAINING.run(lambda: explain_to(grant, shared.settings, keyword))
+    explanation = await EXPLAINING.run(lambda: explain_to(grant, shared.settings, keyword))
+    return explanation if grant.sees_everything else replace(explanation, notice=None)  # it can name a server

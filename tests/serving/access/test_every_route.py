@@ -148,6 +148,23 @@ def test_barred_document_looks_like_one_that_does_not_exist(site):
     assert (barred.status_code, barred.text.replace("axolotl", "absent")) == (absent.status_code, absent.text)
 
 
+def test_only_the_operator_learns_why_a_document_or_its_edit_is_missing(site, database, publish, send):
+    publish([speech("edited")])
+    send(speech("broken"), speech("edited", "Nytt."))
+    failing = "UPDATE work SET state = 'failed', reason = 'too odd' WHERE document_id = ANY(%s)"
+    database.execute(failing, [["speech:broken", "speech:edited"]])
+    limited = bearer(site.token("limited", "read", kinds=["speech"]))
+    for path in ("/v1/documents/speech:broken", "/v1/documents/speech:edited", "/documents/speech:broken"):
+        answers = site.http.get(path), site.http.get(path, headers=limited), site.public.get(path)
+        assert len({answer.status_code for answer in answers}) == 1
+        assert [bool(re.search("too odd|`kvarn", answer.text)) for answer in answers] == [True, False, False]
+
+
+def test_body_that_is_not_sent_as_json_is_told_so(site):
+    refused = site.http.post("/v1/sql", data={"query": "SELECT 1"})
+    assert (refused.status_code, "Content-Type: application/json" in refused.text) == (422, True)
+
+
 def test_client_that_closes_its_connection_still_hears_why_its_body_is_refused(site):
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     for body in (bytes(2**23), iter([bytes(2**16)] * 128)):
