@@ -91,13 +91,14 @@ async def send_events(
 
 
 async def _wait(pool: Pool, run: UUID, sent: int, seconds: float) -> list[Failure] | None:
-    """None if the time runs out. The events are safe in Kafka, so an outage of Postgres is only a delay."""
+    """None if the time runs out or the server stops. The events are safe in Kafka, so Postgres's outage only delays."""
     started = time.monotonic()
-    while (waited := time.monotonic() - started) < seconds:
-        await asyncio.sleep(min(0.02 + waited / 10, 1))
-        with suppress(UnavailableError):
-            if (failed := await run_in_threadpool(_outcome, pool, run, sent)) is not None:
-                return failed
+    with suppress(asyncio.CancelledError):
+        while (waited := time.monotonic() - started) < seconds:
+            await asyncio.sleep(min(0.02 + waited / 10, 1))
+            with suppress(UnavailableError):
+                if (failed := await run_in_threadpool(_outcome, pool, run, sent)) is not None:
+                    return failed
     return None
 
 
