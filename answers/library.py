@@ -13,7 +13,8 @@ from store.lookup import look_up
 def document(connection: Connection, grant: Grant, id: str) -> Shown:
     """An id tells its kind, so a refusal says nothing of whether the document exists."""
     grant.require_reading(*(kind for kind in Kind if id.strip().startswith(f"{kind}:")))
-    return look_up(connection, id, grant.kinds)
+    shown = look_up(connection, id, grant.kinds)
+    return shown if grant.sees_everything else shown.model_copy(update={"notice": None})  # it can tell of a failure
 
 
 def debate(connection: Connection, grant: Grant, id: str, offset: int = 0, limit: int | None = None) -> Debate:

@@ -22,8 +22,7 @@ def create_app(settings: Settings) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         with resources.pool:
-            async with mcp:
-                yield
+            yield
 
     # FastAPI's own pages for the description load from a CDN.
     app = FastAPI(title="Kvarn", version=version("kvarn"), lifespan=lifespan, docs_url=None, redoc_url=None)
@@ -31,7 +30,7 @@ def create_app(settings: Settings) -> FastAPI:
     for module in (api, health, metrics, console):
         app.include_router(module.router)
     app.mount("/static", StaticFiles(directory=STATIC))
-    mcp = mcp_server.attach(app, resources)
+    mcp_server.attach(app, resources)
     openapi.describe(app)
     explain_refusals(app)
     access.guard(app, resources)

@@ -1,6 +1,5 @@
 """MCP over HTTP, at /mcp. The gate in front has checked Host and Origin, and has decided the grant."""
 
-from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
@@ -23,9 +22,8 @@ from serving.refusals import UNAVAILABLE
 RESEARCHING = Lane("calls of tools", 4)
 
 
-def attach(app: FastAPI, resources: Resources) -> AbstractAsyncContextManager[None]:
+def attach(app: FastAPI, resources: Resources) -> None:
     app.add_route("/mcp", _Endpoint(resources), methods=["POST"], include_in_schema=False)  # type: ignore[arg-type]
-    return nullcontext()
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,7 @@ def get_document(
 ) -> Shown:
     """The whole text, with summary, arguments and tags. One that is deleted or not yet visible is not found."""
     with shared.pool.connection() as connection:
-        document = library.document(connection, grant, id)
-    return document if grant.sees_everything else document.model_copy(update={"notice": None})
+        return library.document(connection, grant, id)
 
 
 @router.get("/debates/{id:path}")
