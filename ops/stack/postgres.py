@@ -50,8 +50,8 @@ def serve(layout: Layout) -> NoReturn:
     if not any(data.glob("*")):
         _create_cluster(layout, programs, data)
     (data / "postmaster.pid").unlink(missing_ok=True)
-    for_indexes = "".join(f"{name} = '{value}'\n" for name, value in bulk_settings(2).items())
-    (data / "postgresql.conf").write_text(CONFIGURATION.read_text() + for_indexes)
+    sized = "".join(f"{name} = '{value}'\n" for name, value in (bulk_settings(2) | _buffers_for(data)).items())
+    (data / "postgresql.conf").write_text(CONFIGURATION.read_text() + sized)
     options = ["-p", str(layout.ports()["postgres"]), "-c", f"cluster_name={mark(layout, 'postgres')}"]
     command = [str(programs / "postgres"), "-D", _enter(data), *options]
     if account := _account():
@@ -59,6 +59,12 @@ def serve(layout: Layout) -> NoReturn:
         os.setgid(account.pw_gid)
         os.setuid(account.pw_uid)
     os.execve(command[0], command, _environment(layout))
+
+
+def _buffers_for(data: Path) -> dict[str, str]:
+    """Search is quicker when the vector index is in them. A small store keeps the stack small."""
+    stored = sum(file.stat().st_size for file in data.glob("base/*/*"))
+    return {"shared_buffers": f"{max(256, min(stored // 2, psutil.virtual_memory().total // 8) >> 20)}MB"}
 
 
 def _claim(folder: Path) -> None:

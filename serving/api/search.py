@@ -36,7 +36,7 @@ async def search_documents(
     asked: Asked, shared: Shared, grant: Granted, request: Request, response: Response
 ) -> list[Hit]:
     """One hit for each document, the best first. While the store is unchanged, pages neither repeat nor skip a hit."""
-    hits = await _in_turn(shared, lambda connection: search(connection, shared.embedders, asked, grant.kinds))
+    hits = await in_turn(shared, lambda connection: search(connection, shared.embedders, asked, grant.kinds))
     if len(hits) == asked.limit and (offset := asked.offset + asked.limit) < MOST_HITS:
         following = request.url.include_query_params(offset=offset)
         response.headers["Link"] = f'<{following.path}?{following.query}>; rel="next"'
@@ -46,10 +46,10 @@ async def search_documents(
 @router.get("/search/facets")
 async def count_documents(asked: Asked, shared: Shared, grant: Granted) -> Facets:
     """Counts over all documents that hold every word and pass the filters, whatever the mode and the page."""
-    return await _in_turn(shared, lambda connection: facets(connection, shared.embedders, asked, grant.kinds))
+    return await in_turn(shared, lambda connection: facets(connection, shared.embedders, asked, grant.kinds))
 
 
-async def _in_turn(shared: Resources, question: Callable[[Connection], T]) -> T:
+async def in_turn(shared: Resources, question: Callable[[Connection], T]) -> T:
     """The line has an end, so that a rush uses up neither the service's sockets nor its callers' patience."""
 
     def ask() -> T:

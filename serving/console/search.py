@@ -1,6 +1,7 @@
 """The search page."""
 
 from dataclasses import dataclass
+from functools import partial
 from http import HTTPStatus
 from typing import NamedTuple
 
@@ -16,9 +17,11 @@ from schemas.access import Grant
 from schemas.errors import BadInputError, ForbiddenError
 from schemas.kinds import Kind
 from schemas.search import MOST_HITS, Facets, Hit, Search
+from serving.api.search import in_turn
 from serving.console.addresses import Address, Here, PageNumber
 from serving.console.pages import page
 from serving.needs import Granted, Shared
+from store.database import Connection
 from store.lookup import is_empty
 from store.surroundings import languages
 
@@ -47,7 +50,7 @@ class Found:
 
 
 @router.get("/search")
-def search_page(
+async def search_page(
     request: Request, resources: Shared, grant: Granted, here: Here, number: PageNumber = 1
 ) -> HTMLResponse:
     """A wrong field is explained beside the form, which keeps what was typed."""
@@ -55,7 +58,8 @@ def search_page(
     found, faults = None, {}
     try:
         asked = _asked(here, grant)
-        found = _found(resources, grant, here, asked, min(number, LAST_PAGE)) if asked.q else None
+        if asked.q:
+            found = await in_turn(resources, partial(_found, resources, grant, here, asked, min(number, LAST_PAGE)))
     except ValidationError as error:
         faults = {str(fault["loc"][0]): _explained(fault) for fault in error.errors()}
     except ForbiddenError as error:
@@ -70,7 +74,7 @@ def search_page(
         kinds=list(filter(grant.sees, Kind)),
         found=found,
         faults=faults,
-        store_is_empty=grant.sees_everything and not (found and found.hits) and _is_empty(resources),
+        store_is_empty=grant.sees_everything and not (found and found.hits) and await in_turn(resources, is_empty),
     )
 
 
@@ -81,13 +85,14 @@ def _asked(here: Address, grant: Grant) -> Search:
     return asked.model_copy(update={"kind": grant.narrowed(asked.kind)})
 
 
-def _found(resources: Resources, grant: Grant, here: Address, asked: Search, number: int) -> Found:
+def _found(
+    resources: Resources, grant: Grant, here: Address, asked: Search, number: int, connection: Connection
+) -> Found:
     """One hit more than the page shows tells whether another page follows."""
     paged = asked.model_copy(update={"offset": (number - 1) * HITS_ON_PAGE, "limit": HITS_ON_PAGE + 1})
-    with resources.pool.connection() as connection:
-        hits = search(connection, resources.embedders, paged, grant.kinds)
-        counts = facets(connection, resources.embedders, asked, grant.kinds)
-        spoken = languages(connection, [hit.document_id for hit in hits])
+    hits = search(connection, resources.embedders, paged, grant.kinds)
+    counts = facets(connection, resources.embedders, asked, grant.kinds)
+    spoken = languages(connection, [hit.document_id for hit in hits])
     parties = [Bar(party, count, here.but(party=party)) for party, count in counts.party.items()][:PARTIES_IN_CHART]
     return Found(number, len(hits) > HITS_ON_PAGE, hits[:HITS_ON_PAGE], spoken, counts, parties, _years(here, counts))
 
@@ -109,8 +114,3 @@ def _explained(fault: ErrorDetails) -> str:
     if fault["type"] == "string_pattern_mismatch":
         return "write at least one letter or digit"
     return fault["msg"].removeprefix("Value error, ")
-
-
-def _is_empty(resources: Resources) -> bool:
-    with resources.pool.connection() as connection:
-        return is_empty(connection)
