@@ -2,6 +2,7 @@ import functools
 import itertools
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,7 +14,7 @@ from pathlib import Path
 import hypothesis
 import psycopg
 import pytest
-from psycopg.conninfo import make_conninfo
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from schemas.ledger import Place, Record
 from schemas.settings import Settings
@@ -59,10 +60,16 @@ class Kvarn:
         return json.loads(self.run(*arguments, "--json", expect=expect).stdout)
 
 
+def _memory_disk():
+    """Where one has room, hundreds of test databases are made and dropped with no wait for a disk."""
+    has_room = os.path.isdir("/dev/shm") and shutil.disk_usage("/dev/shm").free > 6 * 2**30  # noqa: PTH112
+    return "/dev/shm" if has_room else None
+
+
 @pytest.fixture(scope="session")
 def stack():
     """One running local stack, shared by all tests: give documents ids and words of their own."""
-    with tempfile.TemporaryDirectory(prefix="kvarn-") as folder:
+    with tempfile.TemporaryDirectory(prefix="kvarn-", dir=_memory_disk()) as folder:
         kvarn = Kvarn(Path(folder) / "home", {})
         kvarn.home.mkdir(mode=0o700)
         (kvarn.home / "kvarn.toml").write_text("nightly.enabled = false\n")  # or a run at night would meet one
@@ -100,12 +107,14 @@ def new_database(postgres, request):
     if request.config.getoption("--postgres"):  # the stack's own server is removed whole
         with psycopg.connect(postgres, autocommit=True) as server:
             for name in names:
-                server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+                server.execute(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
 
 
 @pytest.fixture
-def database_url(new_database):
-    return new_database()
+def database_url(new_database, postgres):
+    yield (url := new_database())
+    with psycopg.connect(postgres, autocommit=True) as server:
+        server.execute(f"DROP DATABASE IF EXISTS {conninfo_to_dict(url)['dbname']} WITH (FORCE)")
 
 
 @pytest.fixture

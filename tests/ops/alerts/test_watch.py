@@ -75,6 +75,6 @@ def test_postgres_away_is_told_directly_once_and_recorded_later(
     with connect(settings.database_url) as connection:
         eventually(lambda: list_alerts(connection, resolved_too=True))
         other_hook.status = 200
-        eventually(lambda: not undelivered(connection))
+        eventually(lambda: len(hook.lines) >= 2 <= len(other_hook.lines) and not undelivered(connection))
         assert len(list_alerts(connection, resolved_too=True)) == 1
     assert hook.lines == other_hook.lines == ["Alert, service: postgres", "Resolved, service: postgres"]

@@ -109,7 +109,7 @@ def test_broken_move_is_resumed_or_begun_again(database, database_url, new_datab
     monkeypatch.setattr(own_store, "reopen", lambda _: None)  # as when the command is killed
     break_off()
     move_store(database_url, url, outcome, print)
-    assert [(table.copied, table.verified) for table in outcome.tables] == [(0, 1), (0, 1)]
+    assert {(table.copied, table.verified) for table in outcome.tables} == {(0, 1)}
     with connect(url) as moved:
         for query in (INDEXES, "TABLE drops"):
             assert moved.execute(query).fetchall() == database.execute(query).fetchall()

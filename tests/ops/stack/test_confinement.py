@@ -5,17 +5,20 @@ import shutil
 import stat
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import psycopg
 import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
+from ops.stack.lifecycle import layout_of
+from ops.stack.processes import members
 from ray_cluster.environment import local_environment
 from schemas.errors import SetupError, UnavailableError
 from schemas.settings import Settings
 from streams.kafka import Broker
-from tests.events import distinct_speeches, write_lines
+from tests.conftest import Kvarn
 from tests.ops.stack.observe import family, living, mill, services, supervisor_of
 
 ADDRESS = re.compile(r'(?:inet_addr\(|inet_pton\(AF_INET6, )"([^"]+)"')
@@ -32,21 +35,26 @@ def can_trace_in_isolation():
     return shutil.which("unshare") and subprocess.run(probe, capture_output=True).returncode == 0
 
 
-def test_first_start_ingest_and_search_reach_for_nothing_but_loopback(stack, new_home, tmp_path):
-    if not can_trace_in_isolation():
-        pytest.skip("needs strace, ip and the right to make a network namespace")
-    tag, events = distinct_speeches(2)
-    commands = [("ingest", write_lines(tmp_path / "in.jsonl", events), "--wait"), ("search", tag), ("down",)]
-    ingest, search, down = (shlex.join(new_home.command(*command)) for command in commands)
-    trace = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,bind,sendto,sendmsg,sendmmsg"]
-    script = f"ip link set lo up && {ingest} && {search}; {down}"
-    command = [*ISOLATED, *trace, "-o", tmp_path / "trace", "sh", "-c", script]
-    done = subprocess.run(command, env=new_home.env(), capture_output=True, text=True)
+def test_demo_shows_results_from_a_home_of_its_own_and_reaches_for_nothing_but_loopback(stack, tmp_path):
+    """One start serves both. The trace needs strace, ip and the right to make a network namespace."""
+    (tmp_path / "jobs").mkdir()
+    (tmp_path / "jobs" / "__init__.py").write_text("raise SystemExit('the user has a jobs package too')")
+    kvarn = Kvarn(tmp_path / "home", {"KVARN_DATABASE_URL": "not a connection string"})
+    command = kvarn.command("demo")
+    if traced := can_trace_in_isolation():
+        trace = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,bind,sendto,sendmsg,sendmmsg"]
+        command = [*ISOLATED, *trace, "-o", "trace", "sh", "-c", f"ip link set lo up && {shlex.join(command)}"]
+    done = subprocess.run(command, env=kvarn.env(), cwd=tmp_path, capture_output=True, text=True)
 
-    assert f"speech:{tag}-" in done.stdout, done.stderr
-    calls = (tmp_path / "trace").read_text()
-    assert {is_loopback(address) for address in ADDRESS.findall(calls)} == {True}
-    assert "htons(53)" not in calls
+    assert done.returncode == 0, done.stderr
+    shown = ("18 documents", "Tags: ", "article:sample-yen", "speech:sample-jarnvag-", "Alva Exempel", "disagree")
+    assert [words for words in shown if words not in done.stdout] == []
+    home = Path(done.stderr.split("local stack in ")[1].split(". ")[0])
+    assert (home.exists(), kvarn.home.exists(), members(layout_of(Settings(home=home)))) == (False, False, [])
+    if traced:
+        calls = (tmp_path / "trace").read_text()
+        assert {is_loopback(address) for address in ADDRESS.findall(calls)} == {True}
+        assert "htons(53)" not in calls
 
 
 def test_every_socket_of_a_working_stack_is_on_loopback(stack):

@@ -3,7 +3,6 @@
 import socket
 import subprocess
 
-import psutil
 import pytest
 import tomli_w
 from confluent_kafka.admin import (
@@ -17,8 +16,8 @@ from confluent_kafka.admin import (
 )
 
 from ops.stack import kafka
-from ray_cluster.environment import local_environment
 from streams.kafka import INCOMING
+from tests.cluster import own_cluster
 from tests.conftest import Kvarn
 from tests.eventually import eventually
 from tests.ops.stack.observe import family, living, mill, services, supervisor_of
@@ -57,7 +56,7 @@ CERTIFY = (
 
 
 @pytest.fixture
-def strict_kafka(own_stack, cache, tmp_path):
+def strict_kafka(stack, cache, tmp_path):
     """Its address. Its certificate lies in the folder where the test's commands are typed."""
     with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as other:
         port, controller = one.getsockname()[1], other.getsockname()[1]
@@ -75,18 +74,10 @@ def strict_kafka(own_stack, cache, tmp_path):
 
 
 @pytest.fixture
-def idle_ray(own_stack, tmp_path):
-    """The variables that lead to another stack's Ray, whose own driver is held off meanwhile."""
-    running = services(own_stack)
-    supervisor = supervisor_of(own_stack)
-    supervisor.suspend()
-    try:
-        psutil.Process(running["workers"]["pid"]).kill()
-        variables = local_environment(tmp_path, own_stack.home / "secrets" / "ray")
-        del variables["HOME"]
-        yield variables | {"KVARN_RAY_ADDRESS": running["ray"]["address"]}
-    finally:
-        supervisor.resume()
+def idle_ray():
+    """The variables that lead to it."""
+    with own_cluster(cpus=2) as cluster:
+        yield cluster.variables
 
 
 def listens(port):
