@@ -15,6 +15,12 @@ class MisstepKind(StrEnum):
     INVENTED_LINK = "invented_link"
     INVENTED_POINTER = "invented_pointer"
     WRONG_LANGUAGE = "wrong_language"
+    INVENTED_ID = "invented_id"
+    WRONG_PERIOD = "wrong_period"
+    WRONG_ROW = "wrong_row"
+    UNSUPPORTED_SENTENCE = "unsupported_sentence"
+    REPEATED_SEARCH = "repeated_search"
+    BROKEN_TOOL_CALL = "broken_tool_call"
     FALLBACK = "fallback"
 
 

@@ -77,6 +77,7 @@ class Settings(BaseSettings):
     llm_model: str | None = Field(None, description="The model's name. With no llm_url, Kvarn starts vLLM for it.")
     llm_api_key: ApiKey | None = Field(None, repr=False, description="The key for llm_url, and for no other server.")
     prompts: Folder | None = Field(None, description="A folder of prompts that replace Kvarn's: see `kvarn prompts`.")
+    calculations: Folder | None = Field(None, description="A folder of your own calculations, for `kvarn ask`.")
     drop_folder: Folder | None = Field(None, description="Tender packs that are put here are read by themselves.")
     drop_quiet_seconds: float = Field(10, gt=0, description="How long a dropped pack must stay unchanged first.")
     feed_interval_seconds: int = Field(900, ge=1, le=30 * 86_400, description="The time between two polls of a feed.")

@@ -40,6 +40,7 @@ EXAMPLES = {
     "public": {"port": 8401, "kinds": ["speech", "motion"], "requests_per_minute": 120},
     "embedding_old_api_key": "KEY",
     "alert_urls": ["mailtos://USER:PASSWORD@example.org"],
+    "calculations": "~/kvarn-calculations",
     "expectations": "~/kvarn-expectations",
     "nightly": Nightly(time_zone="Europe/Stockholm", tokens=5_000_000).model_dump(mode="json"),
     "kafka": {

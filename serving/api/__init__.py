@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from serving.api import changes, documents, events, news, operations, packs, search, sql
+from serving.api import ask, calculations, changes, documents, events, news, operations, packs, search, sql, verify
 
 router = APIRouter(prefix="/v1")
-for module in (events, search, documents, news, packs, changes, sql, operations):
+for module in (events, search, documents, news, packs, changes, ask, calculations, verify, sql, operations):
     router.include_router(module.router)

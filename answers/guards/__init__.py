@@ -1,0 +1,1 @@
+"""What the server checks in an answer before anyone sees it."""

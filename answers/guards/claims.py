@@ -1,0 +1,15 @@
+"""A draft's sentences, each with what it cites."""
+
+from dataclasses import dataclass
+
+from answers.tools.results import Source
+from schemas.tables import Table
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`text` has no citation marks in it. `sources` are all the shown stretches of the documents that it cites."""
+
+    text: str
+    sources: tuple[Source, ...] = ()
+    tables: tuple[Table, ...] = ()

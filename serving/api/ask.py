@@ -1,0 +1,5 @@
+"""Ask."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

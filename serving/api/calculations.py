@@ -1,0 +1,5 @@
+"""Calculations."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""Verify."""
+
+from fastapi import APIRouter
+
+router = APIRouter()
