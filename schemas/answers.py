@@ -21,6 +21,14 @@ class Outcome(StrEnum):
     SERVER_BUILT = "server_built"
 
 
+class Finding(BaseModel):
+    """What one call of a tool has turned up. It is veiled, but not checked: a model wrote `query`."""
+
+    tool: str
+    query: str = ""
+    found: list[str] = Field([], description="Titles or speakers, or the title of a table.")
+
+
 class Stretch(BaseModel):
     id: str = Field(description="As look_up_source takes it.")
     text: str

@@ -22,7 +22,12 @@ from schemas.nightly import Nightly
 
 DEFAULT_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # A role that names no model takes that of another.
-FOLLOWS: dict[RoleName, RoleName] = {"reader": "summariser", "classifier": "reader", "writer": "summariser"}
+FOLLOWS: dict[RoleName, RoleName] = {
+    "reader": "summariser",
+    "classifier": "reader",
+    "writer": "summariser",
+    "assistant": "summariser",
+}
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 
@@ -111,6 +116,8 @@ class Settings(BaseSettings):
     def casting(self, name: RoleName) -> Casting | None:
         """None where no model is set, and the built-in method is used."""
         role = self.roles.get(name, Role())
+        if not role.model and name == "narrator":
+            return None  # on another role's model it would hold up the answer
         if not role.model and name in FOLLOWS and (lead := self.casting(FOLLOWS[name])):
             return replace(lead, name=name, role=role)
         if not role.model and self.llm_model:
@@ -120,7 +127,7 @@ class Settings(BaseSettings):
         return Casting(name, role, self.models[key], f"models.{key}") if key else None
 
     def castings(self) -> dict[RoleName, Casting]:
-        """Every role, or none."""
+        """Every role or none, but the narrator only if a model is named for it."""
         return {name: casting for name in get_args(RoleName) if (casting := self.casting(name))}
 
     def models_in_use(self) -> dict[str, Model]:
@@ -180,7 +187,7 @@ class Settings(BaseSettings):
         for name in get_args(RoleName):
             key = self.roles.get(name, Role()).model
             if key not in self.models and (
-                key or (len(self.models) > 1 and not self.llm_model and name not in FOLLOWS)
+                key or (len(self.models) > 1 and not self.llm_model and name == "summariser")
             ):
                 raise ValueError(f"roles.{name}.model must be one of [models]: {', '.join(self.models) or 'none'}")
         return self
