@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from schemas.kinds import Kind
 from schemas.tables import Table
 
 LONGEST_QUESTION = 4000
@@ -13,6 +14,7 @@ class Asked(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     question: str = Field(max_length=LONGEST_QUESTION, pattern=r"\w")
+    kind: list[Kind] = Field([], description="Only such documents, without SQL or the operator's calculations.")
 
 
 class Outcome(StrEnum):

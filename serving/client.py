@@ -1,33 +1,61 @@
 """Asks the running HTTP service. The standard library's client starts at once, and heeds no proxy variable."""
 
 import json
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from http import HTTPStatus
-from http.client import HTTPConnection, HTTPException
+from http.client import HTTPConnection, HTTPException, HTTPResponse
 from urllib.parse import urlencode
 
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
-from schemas.errors import BadInputError, UnavailableError
+from schemas.answers import Answer, Asked
+from schemas.errors import BadInputError, KvarnError, UnavailableError
 from schemas.listening import LOOPBACK
 from schemas.search import Hit, Search
 
 RESTART_SECONDS = 20
+HEADERS = {"Content-Type": "application/json", "Accept": "text/event-stream, application/json"}
+SEE_LOGS = "See `kvarn logs http`."
 
 
 def search(port: int | None, request: Search) -> list[Hit]:
     parameters = urlencode(request.model_dump(mode="json", exclude_defaults=True), doseq=True)
+    with _response(port, f"/v1/search?{parameters}") as response:
+        return [Hit(**hit) for hit in json.load(response)]
+
+
+def ask(port: int | None, asked: Asked, on_note: Callable[[str], None]) -> Answer:
+    with _response(port, "/v1/ask", asked.model_dump_json().encode()) as response:
+        for event, data in _events(response):
+            if event == b"answer":
+                return Answer.model_validate_json(data)
+            if event == b"error":
+                raise UnavailableError(json.loads(data)["detail"])
+            on_note(json.loads(data)["note"])
+    raise UnavailableError(f"The HTTP service stopped before it had an answer. {SEE_LOGS}")
+
+
+def _events(lines: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:
+    """The service gives each event a name and one line of data."""
+    event = b""
+    for line in lines:
+        field, _, value = line.partition(b": ")
+        if field == b"event":
+            event = value.strip()
+        elif field == b"data" and value.endswith(b"\n"):
+            yield event, value
+
+
+@contextmanager
+def _response(port: int | None, target: str, body: bytes | None = None) -> Iterator[HTTPResponse]:
     try:
-        status, body = _get(port, f"/v1/search?{parameters}")
+        with closing(HTTPConnection(LOOPBACK, port, timeout=60)) as connection:
+            if (response := _request(connection, target, body)).status != HTTPStatus.OK:
+                raise _refusal(response.status, response.read())
+            yield response
     except (OSError, HTTPException) as error:
-        raise UnavailableError(f"The HTTP service does not answer ({error}). See `kvarn logs http`.") from error
-    if status == HTTPStatus.OK:
-        return [Hit(**hit) for hit in json.loads(body)]
-    if status == HTTPStatus.SERVICE_UNAVAILABLE:
-        raise UnavailableError(json.loads(body)["detail"])
-    if body.startswith(b"{"):
-        raise BadInputError(json.loads(body)["detail"])
-    raise UnavailableError(f"The HTTP service answered with status {status}. See `kvarn logs http`.")
+        raise UnavailableError(f"The HTTP service does not answer ({error}). {SEE_LOGS}") from error
 
 
 @retry(
@@ -36,8 +64,14 @@ def search(port: int | None, request: Search) -> list[Hit]:
     wait=wait_fixed(0.2),
     reraise=True,
 )
-def _get(port: int | None, target: str) -> tuple[int, bytes]:
-    with closing(HTTPConnection(LOOPBACK, port, timeout=60)) as connection:
-        connection.request("GET", target)
-        response = connection.getresponse()
-        return response.status, response.read()
+def _request(connection: HTTPConnection, target: str, body: bytes | None) -> HTTPResponse:
+    connection.close()  # after a failed try it takes no other request
+    connection.request("POST" if body else "GET", target, body, HEADERS)
+    return connection.getresponse()
+
+
+def _refusal(status: int, body: bytes) -> KvarnError:
+    if not body.startswith(b"{"):
+        return UnavailableError(f"The HTTP service answered with status {status}. {SEE_LOGS}")
+    may_pass = status in (HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.TOO_MANY_REQUESTS)
+    return (UnavailableError if may_pass else BadInputError)(json.loads(body)["detail"])

@@ -1,6 +1,7 @@
 """Slow work runs a few at a time, so that it leaves threads, connections and memory for search."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from http import HTTPStatus
 from typing import TypeVar
 
@@ -20,6 +21,11 @@ class Lane:
         self._full = f"{width} {work} are under way, which is the most at once. Try again."
 
     async def run(self, task: Callable[[], T]) -> T:
+        async with self.turn():
+            return await run_in_threadpool(task)
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
         """A caller holds no thread while waiting for a turn."""
         try:
             with anyio.fail_after(PATIENCE_SECONDS):
@@ -27,6 +33,6 @@ class Lane:
         except TimeoutError:
             raise HTTPException(HTTPStatus.TOO_MANY_REQUESTS, self._full, RETRY_SOON) from None
         try:
-            return await run_in_threadpool(task)
+            yield
         finally:
             self._turns.release()

@@ -24,6 +24,7 @@ TAGS = {
     "news": "Stories and keywords of articles.",
     "packs": "Tender packs, their requirements and the team's decisions.",
     "changes": "Follow what is new, changed and deleted.",
+    "ask": "Put a question, and get a checked answer.",
     "sql": "Query the views, read-only.",
     "operations": "See what Kvarn is doing.",
 }
