@@ -23,29 +23,13 @@ FOOTNOTE_MARK = re.compile(r"\[\d+\]")
 LANGUAGES = {"sv": "Swedish", "en": "English", "ja": "Japanese", "ru": "Russian", "de": "German", "fi": "Finnish"}
 
 
-class Source:
-    def __init__(self, text: str, language: str) -> None:
-        self._text, self._language = text, language
-        self._evidence = Evidence(text, language)
+class Wording:
+    """A text, as quotations are sought in it."""
 
-    def missteps_in(self, claim: str) -> Iterator[Misstep]:
-        for figure in self._evidence.unsupported(claim):
-            yield Misstep(MisstepKind.INVENTED_FIGURE, f"The figure {figure.text[:80]} is not in the document.")
-        for quotation in QUOTATION.finditer(claim):
-            if not self._says(next(filter(None, quotation.groups()))):
-                yield Misstep(
-                    MisstepKind.INVENTED_QUOTATION, f"The quotation {quotation[0][:200]} is not in the document."
-                )
-        for link in LINK.findall(claim):
-            if not self._has_address(link):
-                yield Misstep(MisstepKind.INVENTED_LINK, f"The address {link[:200]} is not in the document.")
+    def __init__(self, text: str) -> None:
+        self._text = text
 
-    def language_missteps(self, prose: str, name: str) -> Iterator[Misstep]:
-        """A document may be labelled wrongly or be mixed, so a reply in the language of its words is right too."""
-        if not reads_as(prose, self._language, self._text):
-            yield Misstep(MisstepKind.WRONG_LANGUAGE, f"The reply is not in {name}.")
-
-    def _says(self, quotation: str) -> bool:
+    def says(self, quotation: str) -> bool:
         """Letter case and punctuation may differ, and an ellipsis may stand for words that negate nothing."""
         first, *rest = ("".join(_words(piece)) for piece in OMISSION.split(quotation))
         position = self._start_of(first) if first else 0
@@ -59,11 +43,6 @@ class Source:
 
     def _words_between(self, start: int, end: int) -> str:
         return "".join(" " * (at in self._word_starts) + self._letters[at] for at in range(start, end))
-
-    def _has_address(self, link: str) -> bool:
-        """Whole, with or without its scheme."""
-        bare = re.sub(r"^\w+://(www\.)?|^www\.", "", link.lower()).rstrip(".,;:!?/")
-        return bool(re.search(rf"(?<![\w-]){re.escape(bare)}(?![\w-]|\.\w)", self._text.lower(), re.ASCII))
 
     def _start_of(self, piece: str) -> int:
         """Where it begins a word, so that "legal" is not found in "illegal"."""
@@ -79,6 +58,34 @@ class Source:
     @cached_property
     def _word_starts(self) -> set[int]:
         return set(accumulate(map(len, _words(self._text)), initial=0))
+
+
+class Source:
+    def __init__(self, text: str, language: str) -> None:
+        self._text, self._language = text, language
+        self._evidence, self._wording = Evidence(text, language), Wording(text)
+
+    def missteps_in(self, claim: str) -> Iterator[Misstep]:
+        for figure in self._evidence.unsupported(claim):
+            yield Misstep(MisstepKind.INVENTED_FIGURE, f"The figure {figure.text[:80]} is not in the document.")
+        for quotation in QUOTATION.finditer(claim):
+            if not self._wording.says(quotation[0][1:-1]):
+                yield Misstep(
+                    MisstepKind.INVENTED_QUOTATION, f"The quotation {quotation[0][:200]} is not in the document."
+                )
+        for link in LINK.findall(claim):
+            if not self._has_address(link):
+                yield Misstep(MisstepKind.INVENTED_LINK, f"The address {link[:200]} is not in the document.")
+
+    def language_missteps(self, prose: str, name: str) -> Iterator[Misstep]:
+        """A document may be labelled wrongly or be mixed, so a reply in the language of its words is right too."""
+        if not reads_as(prose, self._language, self._text):
+            yield Misstep(MisstepKind.WRONG_LANGUAGE, f"The reply is not in {name}.")
+
+    def _has_address(self, link: str) -> bool:
+        """Whole, with or without its scheme."""
+        bare = re.sub(r"^\w+://(www\.)?|^www\.", "", link.lower()).rstrip(".,;:!?/")
+        return bool(re.search(rf"(?<![\w-]){re.escape(bare)}(?![\w-]|\.\w)", self._text.lower(), re.ASCII))
 
 
 def language_name(code: str) -> str:

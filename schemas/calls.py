@@ -16,6 +16,7 @@ class MisstepKind(StrEnum):
     INVENTED_POINTER = "invented_pointer"
     WRONG_LANGUAGE = "wrong_language"
     INVENTED_ID = "invented_id"
+    UNCITED = "uncited"
     WRONG_PERIOD = "wrong_period"
     WRONG_ROW = "wrong_row"
     UNSUPPORTED_SENTENCE = "unsupported_sentence"
@@ -33,6 +34,14 @@ class Misstep:
 
 
 @dataclass(frozen=True, slots=True)
+class ToolCall:
+    """`arguments` is None where they cannot be read."""
+
+    name: str
+    arguments: dict[str, object] | None
+
+
+@dataclass(frozen=True, slots=True)
 class Reply:
     text: str
     reasoning: str | None
@@ -40,6 +49,7 @@ class Reply:
     prompt_tokens: int | None
     completion_tokens: int | None
     seconds: float
+    tool_calls: tuple[ToolCall, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

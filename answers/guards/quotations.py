@@ -1,0 +1,32 @@
+"""A quotation must be in the original words of what its sentence cites."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from answers.guards.claims import Claim
+from answers.guards.register import Register
+from jobs.grounding import QUOTATION, Wording
+from schemas.calls import Misstep, MisstepKind
+
+
+class Quotations:
+    """A title, or words of the question, in quotation marks is no invention."""
+
+    def __init__(self, register: Register, question: str) -> None:
+        titles = {source.title for shown in register.documents.values() for source in shown if source.title}
+        self._names = [question, *titles, *(table.title for table in register.tables)]
+        self._wording = cache(Wording)
+
+    def missteps_in(self, claim: Claim) -> Iterator[Misstep]:
+        for quotation in dict.fromkeys(found[0] for found in QUOTATION.finditer(claim.text)):
+            if not any(self._wording(text).says(quotation[1:-1]) for text in self._quotable(claim)):
+                detail = f"The quotation {quotation[:200]} is not in the source that its sentence cites."
+                yield Misstep(MisstepKind.INVENTED_QUOTATION, f"{detail} Copy the words, or use no quotation marks.")
+
+    def _quotable(self, claim: Claim) -> Iterator[str]:
+        yield from (source.text for source in claim.sources)
+        yield from self._names
+        for table in claim.tables:
+            yield from (column.title for column in table.columns)
+            cells = (cell for row in (*table.rows, table.filters.values()) for cell in row if isinstance(cell, str))
+            yield from (cell for cell in cells if cell not in (table.query or ""))

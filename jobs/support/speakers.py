@@ -1,0 +1,48 @@
+"""Whom a sentence gives its view to."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from importlib.resources import files
+
+from jobs.support.original import Original
+
+WORDS = tomllib.loads(files("jobs.support").joinpath("words.toml").read_text("utf-8"))
+PARTIES = {code: re.compile(name) for code, name in WORDS["parties"].items()}
+CODES = "|".join(PARTIES)
+NAME = r"[A-ZÅÄÖÉ][\w-]{0,30}+(?: (?:af |von |de )?[A-ZÅÄÖÉ][\w-]{0,30}+){0,3}"
+REPORTING = "".join(WORDS["reporting"].split())
+ATTRIBUTION = re.compile(
+    rf"(?:\b(?:[Aa]ccording to(?: the)?|[Ee]nligt) (?P<after>{NAME})(?: \((?P<after_party>{CODES})\))?"
+    rf"|\b(?P<name>{NAME})(?: \((?P<party>{CODES})\))? (?:also )?(?:{REPORTING})\b(?: that\b| att\b)?)"
+)
+
+
+def without_attribution(sentence: str) -> str:
+    return ATTRIBUTION.sub("", sentence, count=1).strip(" ,")
+
+
+def is_misattributed(sentence: str, cited: Sequence[Original], shown: Sequence[Original]) -> bool:
+    """A speech may report what another party or an outsider says, but seldom stands for another speaker's words."""
+    found = ATTRIBUTION.search(sentence)
+    if not found or not all(original.speaker for original in cited):
+        return False
+    name, party = found["name"] or found["after"], found["party"] or found["after_party"]
+    if any(_surname(original) in sentence for original in cited):
+        return bool(party) and _is_speaker(name, cited) and all(one.party not in ("", party) for one in cited)
+    if party or _is_speaker(name, shown):
+        return True
+    named = [code for code, pattern in PARTIES.items() if pattern.search(name)]
+    return bool(named) and not any(_speaks_of(original, code) for original in cited for code in named)
+
+
+def _surname(original: Original) -> str:
+    return original.speaker.rpartition(" ")[2]
+
+
+def _is_speaker(name: str, originals: Sequence[Original]) -> bool:
+    return any(_surname(original) in name.split() for original in originals)
+
+
+def _speaks_of(original: Original, party: str) -> bool:
+    return original.party in ("", party) or bool(PARTIES[party].search(original.text))
