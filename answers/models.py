@@ -8,7 +8,7 @@ from jobs.llm.client import ModelClient
 from jobs.llm.protocol import new_session
 from jobs.llm.servers import DEFAULT_SLOTS
 from schemas.errors import UnavailableError
-from schemas.models import Casting
+from schemas.models import Casting, Model
 from store.database import Connection
 from store.model_servers import with_servers
 
@@ -17,10 +17,22 @@ from store.model_servers import with_servers
 async def reach(connection: Connection, casting: Casting, seconds: float) -> AsyncIterator[ModelClient]:
     """Also a vLLM that Kvarn has started. Raises `UnavailableError` if the whole block takes longer than this."""
     model, seconds = with_servers(connection, casting), min(seconds, casting.model.timeout)
+    async with client_of(model) as client, within(seconds):
+        yield client
+
+
+@asynccontextmanager
+async def client_of(model: Model) -> AsyncIterator[ModelClient]:
+    async with new_session() as session:
+        client = ModelClient(session, model)
+        client.fleet.replace(dict.fromkeys(model.urls, model.slots or DEFAULT_SLOTS))
+        yield client
+
+
+@asynccontextmanager
+async def within(seconds: float) -> AsyncIterator[None]:
     try:
-        async with new_session() as session, asyncio.timeout(seconds):
-            client = ModelClient(session, model)
-            client.fleet.replace(dict.fromkeys(model.urls, model.slots or DEFAULT_SLOTS))
-            yield client
+        async with asyncio.timeout(seconds):
+            yield
     except TimeoutError:
         raise UnavailableError(f"it gave no reply within {seconds:g} s") from None

@@ -5,6 +5,7 @@ from operator import itemgetter
 
 from more_itertools import map_reduce
 
+from schemas.answers import Outcome
 from schemas.calls import Call, Misstep
 from schemas.ledger import Work
 from schemas.models import Casting
@@ -16,6 +17,7 @@ from store.tallies import Tallies
 queries = named_sql("model_calls")
 
 ENOUGH_CALLS = 10
+WITHHELD = "Not kept: it might quote a document that an erasure could not trace here."
 ABOUT = {"document_id": "text", "role": "text", "model": "text"}
 MISSTEPS = ABOUT | {"kind": "text", "detail": "text"}
 CALLS = ABOUT | {
@@ -72,12 +74,32 @@ def record_consultation(
     casting: Casting,
     recipe: str,
 ) -> None:
-    """Calls about several articles. No reply is kept, and a misstep only while each source stays as it is."""
+    """Calls about several documents. No reply is kept, and a misstep only while each source stays as it is."""
     about = (None, casting.name, casting.model.name)
     accounts = ((*about, casting.role.format, recipe, *_cost(call), None, None, None) for call in calls)
     copy_rows(connection, "model_calls", CALLS, accounts)
     faults = ((*about, misstep.kind, storable(misstep.detail), sources) for misstep in missteps)
     copy_rows(connection, "missteps", MISSTEPS | {"sources": "text[]"}, faults)
+
+
+def record_answer(
+    connection: Connection,
+    calls: Sequence[Call],
+    missteps: Sequence[Misstep],
+    sources: list[str] | None,
+    casting: Casting,
+    recipe: str,
+    outcome: Outcome,
+) -> None:
+    """A detail may quote what the model was shown, so it is kept only where erasing any of that would remove it.
+
+    `sources` is None where it is not known which documents were shown.
+    """
+    with connection.transaction():
+        if sources is None or len(list(queries.hold_texts(connection, ids=sources))) < len(sources):
+            missteps, sources = [Misstep(misstep.kind, WITHHELD) for misstep in missteps], []
+        record_consultation(connection, calls, missteps, sources, casting, recipe)
+        queries.count_answer(connection, model=casting.model.name, outcome=outcome.value)
 
 
 def write_missteps(connection: Connection, missteps: Sequence[tuple[Work, Misstep]], casting: Casting) -> None:

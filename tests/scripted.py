@@ -44,6 +44,19 @@ def completion(content, finish_reason="stop", prompt_tokens=100, completion_toke
     return web.json_response({"choices": [choice], "usage": usage})
 
 
+def calling(*calls):
+    """Each is a tool's name and its arguments, as a dict or as the text to send."""
+    sent = [(name, given if isinstance(given, str) else json.dumps(given)) for name, given in calls]
+    tool_calls = [{"id": "x", "type": "function", "function": {"name": n, "arguments": a}} for n, a in sent]
+    return completion(None, "tool_calls", tool_calls=tool_calls)
+
+
+def results_in(request):
+    """What the assistant's tools have given, whichever way the request shows it."""
+    given = [message["content"] for message in request["messages"] if message["role"] == "tool"]
+    return list(map(json.loads, given or re.findall(r"^Result: (.*)$", material(request), re.MULTILINE)))
+
+
 def error(status, message="no", **headers):
     return web.json_response({"error": {"message": message}}, status=status, headers=headers)
 

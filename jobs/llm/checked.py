@@ -19,7 +19,10 @@ from schemas.models import Casting
 PATIENCE_SECONDS = 300
 MOST_MISSTEPS = 10
 FINISHED = ("stop", "eos", "end_turn")
-TURN_MARKER = re.compile(r"<[|｜]|</?(?:s|bos|eos|think|(?:start|end)_of_turn)>|\[/?(?:INST|SYSTEM_PROMPT)\]")
+TURN_MARKER = re.compile(
+    r"<[|｜]|</?(?:s|bos|eos|think|tool_call|tool_response|(?:start|end)_of_turn)>"
+    r"|\[/?(?:INST|SYSTEM_PROMPT|TOOL_CALLS|TOOL_RESULTS)\]"
+)
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,7 @@ class Interview:
         request = chat_request(self._casting, messages, question.form.schema)
         reply = await self._client.complete(request, self._patience, question.material if question.closing else None)
         self._patience = PATIENCE_SECONDS
-        value, missteps = (None, [fault]) if (fault := _unfinished(reply)) else self._judge(question, reply.text)
+        value, missteps = (None, [fault]) if (fault := unfinished(reply)) else self._judge(question, reply.text)
         call = Call(key, reply, missteps[:MOST_MISSTEPS], length_of(messages), rewrite)
         await self._journal.record(call)
         return value, call
@@ -112,7 +115,7 @@ class Interview:
 
     def _opening(self, question: Question[Shape]) -> Messages:
         """What all documents share comes first, where the server's prefix cache finds it."""
-        system, user = [question.instructions], [_inert(question.material), question.closing]
+        system, user = [question.instructions], [inert(question.material), question.closing]
         (user if question.closing else system).extend((self._form(question), question.hint))
         parts = {"system": system, "user": user}
         return [{"role": role, "content": "\n\n".join(filter(None, texts))} for role, texts in parts.items()]
@@ -127,7 +130,7 @@ def length_of(messages: Messages) -> int:
     return sum(len(message["content"]) for message in messages)
 
 
-def _unfinished(reply: Reply) -> Misstep | None:
+def unfinished(reply: Reply) -> Misstep | None:
     if reply.finish_reason in FINISHED:
         return None
     if reply.finish_reason == "content_filter":
@@ -145,11 +148,11 @@ def _with_faults(opening: Messages, first: Call, faults: str) -> Messages:
     """A reply that was cut off or unreadable is left out: a model copies it, or whatever stands in its place."""
     system, user = opening
     if first.missteps[0].kind in (MisstepKind.TRUNCATED, MisstepKind.MALFORMED, MisstepKind.REFUSED):
-        return [system, {"role": "user", "content": f"{user['content']}\n\n{_inert(faults)}"}]
-    draft = {"role": "assistant", "content": _inert(first.reply.text)}
-    return [system, user, draft, {"role": "user", "content": _inert(faults)}]
+        return [system, {"role": "user", "content": f"{user['content']}\n\n{inert(faults)}"}]
+    draft = {"role": "assistant", "content": inert(first.reply.text)}
+    return [system, user, draft, {"role": "user", "content": inert(faults)}]
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Servers read a chat template's markers, such as <|im_end|> or [INST], in a message too."""
     return TURN_MARKER.sub(lambda marker: f"{marker[0][0]} {marker[0][1:]}", text)

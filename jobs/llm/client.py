@@ -13,6 +13,7 @@ from schemas.errors import BadInputError, UnavailableError
 from schemas.models import Model
 
 OVERLOADED = (408, 429, 529)
+REFUSES_TOOLS = (400, 422, 500, 501)
 CURES = {
     401: "Check the key.",
     403: "Check the key.",
@@ -28,6 +29,10 @@ CUT_PROMPT_TOKENS, MOST_CHARACTERS_PER_TOKEN = 1000, 7
 
 class TooLongError(BadInputError):
     """The request does not fit the model's window."""
+
+
+class ToolsRefusedError(BadInputError):
+    """The server takes no `tools`, or cannot read its own model's calls."""
 
 
 class ModelClient:
@@ -69,6 +74,8 @@ class ModelClient:
         """Raises once that is certain, and sets the server back where the fault is the server's."""
         if answer.says_too_long and (self._has_replied or await self._takes_trivial_request(server, request, False)):
             raise TooLongError(f"the server {answer.complaint}")
+        if "tools" in request and answer.status in REFUSES_TOOLS:
+            raise ToolsRefusedError(f"the server {answer.complaint}")
         needed = None if answer.retry_after or answer.says_too_long else OWN_FAULTS_TO_GIVE_UP.get(answer.status)
         unasked = RETRIES_BEFORE_ASKING if needed and needed > 1 else 0
         if needed and (doubts < unasked or await self._takes_trivial_request(server, request)):

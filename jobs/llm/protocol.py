@@ -9,12 +9,13 @@ from typing import Any
 import aiohttp
 from pydantic import BaseModel, Field
 
+from jobs.llm.tool_calls import read_call
 from schemas.calls import Reply
 from schemas.errors import UnavailableError
 from schemas.models import Casting
 from schemas.retry_after import seconds_asked
 
-Messages = list[dict[str, str]]
+Messages = list[dict[str, Any]]
 
 MAX_ANSWER_BYTES = 8 * 2**20
 SERVER_GAVE_UP = ("abort", "error")  # as when vLLM is stopped or paused
@@ -23,10 +24,11 @@ THINKING = re.compile(r"\A(?:\s*<think>)?(.*?)</think>|\A\s*<think>(.*)", re.DOT
 KEY_LIKE = re.compile(r"\bsk-[\w*.-]+|\S*\*{3,}\S*")
 
 
-def chat_request(casting: Casting, messages: Messages, schema: dict[str, Any]) -> dict[str, Any]:
+def chat_request(casting: Casting, messages: Messages, schema: dict[str, Any] | None) -> dict[str, Any]:
+    """With no schema, the reply is prose."""
     role = casting.role
     request: dict[str, Any] = {"temperature": role.temperature, "seed": role.seed, "max_tokens": role.max_tokens}
-    if role.format == "schema":
+    if schema and role.format == "schema":
         constraint = {"name": casting.name, "strict": True, "schema": schema}
         request["response_format"] = {"type": "json_schema", "json_schema": constraint}
     chosen = {name: value for name, value in (request | role.parameters).items() if name not in role.omit}
@@ -93,6 +95,7 @@ class _Message(BaseModel):
     content: str | None = None
     reasoning: str | None = None  # vLLM
     reasoning_content: str | None = None  # llama.cpp
+    tool_calls: list[object] | None = None
 
 
 class _Choice(BaseModel):
@@ -119,6 +122,6 @@ def read_reply(answer: Answer) -> Reply:
     text, reasoning = choice.message.content or "", choice.message.reasoning or choice.message.reasoning_content
     if not text.lstrip().startswith("{") and (thought := THINKING.match(text)):
         text, reasoning = text[thought.end() :], (thought[1] or thought[2] or "").strip()
-    return Reply(
-        text, reasoning or None, choice.finish_reason, usage.prompt_tokens, usage.completion_tokens, answer.seconds
-    )
+    cost = (usage.prompt_tokens, usage.completion_tokens, answer.seconds)
+    calls = tuple(map(read_call, choice.message.tool_calls or ()))
+    return Reply(text, reasoning or None, choice.finish_reason, *cost, calls)
