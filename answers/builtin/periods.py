@@ -1,0 +1,121 @@
+"""The period that a question names."""
+
+import re
+from calendar import monthrange
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, timedelta
+from typing import Any, NamedTuple
+
+from answers.builtin.wording import Wording, whole
+
+DAY = timedelta(days=1)
+ISO_DATE = r"{year}-(?P<number>\d\d)(?:-{day})?"
+MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+
+
+class Days(NamedTuple):
+    since: date | None = None
+    until: date | None = None
+
+    def written(self, wording: Wording) -> str:
+        if self.since and self.until:
+            return str(self.since) if self.since == self.until else f"{self.since} – {self.until}"
+        return wording.say("from_day", day=self.since) if self.since else wording.say("to_day", day=self.until)
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    since: date
+    until: date
+
+
+def read_period(question: str, wording: Wording, today: date) -> tuple[Days | None, str]:
+    """The period, and the question without it. Several are read as one, from the first day to the last."""
+    time = wording.lists["time"]
+    if not (mentions := _mentions(question, time, today)):
+        return None, question
+    since, until = min(found.since for found in mentions), max(found.until for found in mentions)
+    rest = f"{question[: mentions[0].start]}\0{question[mentions[-1].end :]}"
+    if len(mentions) > 1:
+        between = (question[first.end : second.start] for first, second in zip(mentions, mentions[1:], strict=False))
+        return Days(since, until), rest.replace("\0", " ".join(["", *(gap for gap in between if len(gap) > 6), ""]))
+    readings = {
+        "since": Days(since, None),
+        "after": Days(until + DAY, None),
+        "until": Days(None, until),
+        "before": Days(None, since - DAY),
+        "within": Days(since, until),
+    }
+    for name, days in readings.items():
+        if found := whole(time[name].replace("{}", "\0")).search(rest):
+            return days, rest.replace(found[0], " ")
+    return Days(since, until), rest.replace("\0", " ")
+
+
+def _mentions(question: str, time: dict[str, Any], today: date) -> list[Mention]:
+    """Where two overlap, the longer counts. "March last year" is one, and so March takes its year from the other."""
+    recent = list(_recent(question, time, today))
+    years = [found for found in recent if (found.until - found.since).days > 300]
+    written = whole(r"(?:19|20)\d\d").findall(question)
+    year = int(written[-1]) if written else years[0].since.year if years else None
+    dated = list(_dated(question, time, today, year))
+    if years and dated and not written:
+        recent = [found._replace(since=dated[0].since, until=dated[0].until) for found in years]
+    kept: list[Mention] = []
+    for found in sorted(dated + recent, key=lambda found: found.start - found.end):
+        if all(found.end <= other.start or other.end <= found.start for other in kept):
+            kept.append(found)
+    return sorted(kept)
+
+
+def _recent(question: str, time: dict[str, Any], today: date) -> Iterator[Mention]:
+    for unit, patterns in time["recent"].items():
+        for ago, pattern in enumerate(patterns):
+            if found := whole(pattern).search(question):
+                yield Mention(*found.span(), *_ago(unit, ago, today))
+    if found := whole(time["last_days"]).search(question):
+        yield Mention(*found.span(), today - DAY * max(0, int(found[1]) - 1), today)
+
+
+def _ago(unit: str, ago: int, today: date) -> tuple[date, date]:
+    if months := MONTHS_IN.get(unit):
+        year, month = divmod(((today.year * 12 + today.month - 1) // months - ago) * months, 12)
+        return _months(year, month + 1, months)
+    days = 7 if unit == "week" else 1
+    first = today - DAY * (today.weekday() % days + ago * days)
+    return first, first + DAY * (days - 1)
+
+
+def _dated(question: str, time: dict[str, Any], today: date, year: int | None) -> Iterator[Mention]:
+    parts = {
+        "{year}": r"(?<![\d/:])(?<!\d[.,])(?P<year>(?:19|20)\d\d)(?![/:.,]\d)",
+        "{day}": r"(?P<day>[0-3]?\d)",
+        "{month}": _numbered("month", time["months"]),
+        "{quarter}": _numbered("quarter", time["quarters"]),
+    }
+    for form in (ISO_DATE, *time["dates"]):
+        for found in whole(re.sub(r"{[a-z]+}", lambda part: parts[part[0]], form)).finditer(question):
+            with suppress(ValueError):  # no such day
+                yield Mention(*found.span(), *_days_of(found, today, year))
+
+
+def _numbered(unit: str, patterns: list[str]) -> str:
+    return f"(?:{'|'.join(f'(?P<{unit}_{number}>{pattern})' for number, pattern in enumerate(patterns))})"
+
+
+def _days_of(found: re.Match[str], today: date, year: int | None) -> tuple[date, date]:
+    """With no year anywhere in the question, it is the latest such time that has begun."""
+    parts = {name: value for name, value in found.groupdict().items() if value}
+    month, months = (int(parts["number"]), 1) if "number" in parts else (1, 12)
+    for unit, _, number in (name.partition("_") for name in parts if "_" in name):
+        month, months = int(number) * MONTHS_IN[unit] + 1, MONTHS_IN[unit]
+    day = int(parts.get("day", 1))
+    year = int(parts.get("year") or year or today.year - ((month, day) > (today.month, today.day)))
+    return (date(year, month, day),) * 2 if "day" in parts else _months(year, month, months)
+
+
+def _months(year: int, first: int, count: int) -> tuple[date, date]:
+    last = first + count - 1
+    return date(year, first, 1), date(year, last, monthrange(year, last)[1])
