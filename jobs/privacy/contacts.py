@@ -17,7 +17,8 @@ UNUSUAL = re.compile(f"[{''.join(map(chr, PLAIN))}]")
 
 LATIN = rf"(?:[^\W{KANJI_AND_KANA}]|[\u0300-\u036f{INVISIBLE}])"
 MAIL = re.compile(
-    rf"(?:(?<!{LATIN})(?!_){LATIN}(?:{LATIN}|[.+%'-]){{0,63}}|[{KANJI_AND_KANA}]{{1,12}}\d{{0,8}})(?:@| ?[\[(]at[\])] ?)"
+    rf"(?:(?<!{LATIN})(?!_){LATIN}(?:{LATIN}|[.+%'-]){{0,63}}|[{KANJI_AND_KANA}]{{1,12}}\d{{0,8}})"
+    r"(?:@| ?[\[(]at[\])] ?)"
     rf"(?:[\w\u0300-\u036f-]{{1,63}}\.){{1,8}}(?:xn--\w+|[^\W\d_{KANJI_AND_KANA}]{{2,24}}|日本|みんな|コム|テスト)"
 )
 MAIL_SIGNS = ("@", "[at]", "(at)")
@@ -37,7 +38,8 @@ PHONES = (
     r"(?<!\d )\(?0[1-9]\d{0,2}(?:\) ?| ?[-/] ?| )(?:\d{2,3}[ -]\d{2,3}[ -]\d{2,3}|\d{3} \d{2,4}|\d\d \d{3}|\d{5,8})",
     r"0[1-9]\d{7,9}",
     r"\(?0(?=(?:[ ()-]{0,2}\d){9})[1-9]\d{0,3}(?:\) ?|[ (-])\d{1,4}[ )-]\d{3,4}",  # Japanese
-    r"(?:[78][ -]?)?\(?[3489]\d\d\)?[ -]?\d{3}[ -]\d\d[ -]\d\d|[78][ -]?\(?[3489]\d\d\)?[ -]?\d{3}[ -]?\d{4}",  # Russian
+    r"(?:[78][ -]?)?\(?[3489]\d\d\)?[ -]?\d{3}[ -]\d\d[ -]\d\d",  # Russian
+    r"[78][ -]?\(?[3489]\d\d\)?[ -]?\d{3}[ -]?\d{4}",
     r"(?:8 ?)?\(\d{3,5}\) ?\d{1,3}-\d\d-\d\d",
     r"(?:1[ .-])?(?:\([2-9]\d\d\) ?|[2-9]\d\d[ .-])\d{3}[ .-]\d{4}",  # US
 )
@@ -49,8 +51,10 @@ NUMBER = re.compile(
 )
 # After one of these words, any long enough number counts.
 ANNOUNCED = re.compile(
-    r"(?i)(?:(?P<PHONE>\b(?:tel|tfn|telefon|mobil|phone|telephone|mobile|fax|тел|телефон)(?:nummer|nr| number)?|電話(?:番号)?)"
-    r"|\b(?:personnummer|personnr|pnr|samordningsnummer|ssn|social security number|снилс|my number)|マイナンバー|個人番号)"
+    r"(?i)(?:(?P<PHONE>\b(?:tel|tfn|telefon|mobil|phone|telephone|mobile|fax|тел|телефон)"
+    r"(?:nummer|nr| number)?|電話(?:番号)?)"
+    r"|\b(?:personnummer|personnr|pnr|samordningsnummer|ssn|social security number|снилс|my number)"
+    r"|マイナンバー|個人番号)"
     r"(?:[ .:#№はが-]|är|is){0,5}$"
 )
 ANY_NUMBER = re.compile(rf"(?!(?:19|20)\d\d-(?:\d\d-\d\d|\d{{4}})\b)[+(]?\d(?:[ ()-]{{0,2}}\d){{6,14}}(?!\d|{UNIT})")
