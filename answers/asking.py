@@ -1,18 +1,146 @@
-"""The one path from a question to a checked answer."""
+"""The one path from a question to a checked answer.
+
+A model sees only veiled text. The register holds the real sources and tables, a draft is revealed and then checked
+against it, and only checked text leaves. Whatever goes wrong with the model, the server builds the answer itself.
+"""
 
 import asyncio
+import logging
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
+from answers.agent.log import Log
+from answers.agent.research import NO_ANSWER, Research
+from answers.agent.toolbox import Toolbox
+from answers.builtin import build_answer, cannot_answer, language_of
+from answers.calculations import private_values
+from answers.guards.drafts import check
 from answers.guards.register import Register
+from answers.models import client_of
 from answers.resources import Resources
+from jobs.embedding.embedders import Embedders
+from jobs.llm.checked import unfinished
+from jobs.llm.prompt_files import Prompts
+from jobs.llm.tool_calls import calls_in
+from jobs.privacy import Veil
 from schemas.access import Grant
-from schemas.answers import Answer, Finding
+from schemas.answers import Answer, Finding, Outcome
+from schemas.calls import Misstep, MisstepKind, Reply
+from schemas.errors import KvarnError
+from schemas.models import Casting, Model
+from store.database import storable
+from store.model_servers import with_servers
+
+MOST_FAULTS = 10
+# A note is never made of what a model or its server has said, since nothing has checked that.
+NO_MODEL = "No language model is set, so Kvarn built this answer itself."
+PUBLIC = "No language model answers a public caller, so Kvarn built this answer itself."
+NOT_ASKED = "No language model was asked, since the private names or the prompts cannot be read."
+NO_REPLY = "The language model gave no usable reply, so Kvarn built this answer itself."
+REFUSED = "The language model's answer failed the checks twice, so Kvarn built this one itself."
+NO_PROSE = Misstep(MisstepKind.MALFORMED, "It is no answer. There are no more calls, so write plain sentences.")
+
+logger = logging.getLogger(__name__)
 
 
 async def ask(
     resources: Resources, grant: Grant, question: str, on_finding: Callable[[Finding], None] = lambda _: None
 ) -> Answer:
-    from answers.builtin import build_answer
-
+    """Raises only for a grant that may not read, and where not even the server can answer."""
     grant.require_reading()
-    return await asyncio.to_thread(build_answer, resources, grant, question, Register())
+    inquiry = Inquiry(resources, grant, storable(question), on_finding)
+    if grant.is_public or not (casting := resources.settings.casting("assistant")):
+        return await inquiry.built(PUBLIC if grant.is_public else NO_MODEL)
+    return await inquiry.put_to(casting)
+
+
+@dataclass
+class Inquiry:
+    resources: Resources
+    grant: Grant
+    question: str
+    on_finding: Callable[[Finding], None]
+    register: Register = field(default_factory=Register)
+
+    async def put_to(self, casting: Casting) -> Answer:
+        try:
+            model, prompts, veil, toolbox = await asyncio.to_thread(self._prepare, casting)
+        except KvarnError as error:
+            return await self.built(f"{NOT_ASKED} {error}" if self.grant.sees_everything else NOT_ASKED)
+        log, note, answer = Log(casting, prompts, veil), REFUSED, None
+        try:
+            async with client_of(model) as client:
+                question = await asyncio.to_thread(veil.hide, self.question)
+                answer = await self._written(
+                    Research(question, client, prompts, toolbox, log, self.on_finding), veil, log
+                )
+        except KvarnError as error:
+            note = NO_REPLY
+            log.give_up(str(error))
+        except Exception as error:  # a fault of Kvarn's own, which a model's words can set off
+            logger.exception("A model's answer could not be handled.")
+            note = NO_REPLY
+            log.give_up(f"Kvarn failed with {type(error).__name__}.")
+        outcome = answer.outcome if answer else Outcome.SERVER_BUILT
+        await asyncio.to_thread(log.store, self.resources.pool, self.register, outcome)
+        return answer or await self.built(note)
+
+    async def built(self, note: str) -> Answer:
+        answer = await asyncio.to_thread(build_answer, self.resources, self.grant, self.question, self.register)
+        return answer.model_copy(update={"notes": [note, *answer.notes]})
+
+    def _prepare(self, casting: Casting) -> tuple[Model, Prompts, Veil, Toolbox]:
+        settings = self.resources.settings
+        veil = Veil(private_values(settings))
+        with self.resources.pool.connection() as connection:
+            model = with_servers(connection, casting)
+        return model, Prompts(settings.prompts), veil, Toolbox(self.resources, self.grant, self.register, veil)
+
+    async def _written(self, research: Research, veil: Veil, log: Log) -> Answer | None:
+        """None if the rewrite fails too."""
+        draft = await research.draft()
+        judged = await asyncio.to_thread(self._judge, draft, veil, log, Outcome.PASSED)
+        if isinstance(judged, list):
+            faults = [veil.hide(fault.detail) for fault in judged[:MOST_FAULTS]]
+            second = await research.rewrite(veil.hide(draft.text), faults)
+            judged = await asyncio.to_thread(self._judge, second, veil, log, Outcome.REWRITTEN)
+        if isinstance(judged, list):
+            log.give_up("The rewrite failed its checks too, so the server built the answer.")
+            return None
+        return judged
+
+    def _judge(self, reply: Reply, veil: Veil, log: Log, outcome: Outcome) -> Answer | list[Misstep]:
+        """The answer, or the faults that stop it. A query that a model wrote is shown, cited or not."""
+        if fault := _unfit(reply, veil):
+            log.blame([fault])
+            return [fault]
+        answer = Answer(
+            answer=cannot_answer(language_of(self.question)), outcome=outcome, method=log.casting.model.name
+        )
+        if not _declines(reply.text, answer.answer):
+            draft = veil.reveal(reply.text.replace(NO_ANSWER, ""))
+            models = self.resources.embedders
+            embedder = models.named if isinstance(models, Embedders) else models
+            verdict = check(draft, self.register, self.question, embedder)
+            log.blame(verdict.missteps)
+            if verdict.faults:
+                return verdict.faults
+            answer.answer, answer.unsupported = verdict.text, list(verdict.unsupported)
+            answer.sources, answer.tables = list(verdict.sources), list(verdict.tables)
+        answer.tables += [table for table in self.register.tables if table.query and table not in answer.tables]
+        return answer
+
+
+def _unfit(reply: Reply, veil: Veil) -> Misstep | None:
+    """What is wrong with a draft before any guard has read it."""
+    if reply.tool_calls or calls_in(reply.text):
+        return NO_PROSE
+    if labels := veil.unknown_labels(reply.text):
+        return Misstep(MisstepKind.INVENTED_ID, f"The label {labels[0]} is in no result. Copy labels exactly.")
+    return unfinished(reply)
+
+
+def _declines(draft: str, in_words: str) -> bool:
+    """The model's own words for it are dropped, since they cite nothing."""
+    rest = draft.replace(f"[{NO_ANSWER}]", "")
+    return (NO_ANSWER in draft and "[" not in rest) or draft.strip(" \n.。") == in_words.strip(".。")

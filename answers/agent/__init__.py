@@ -1,0 +1,1 @@
+"""The research agent: its tools, its history and its rounds."""

@@ -1,0 +1,142 @@
+"""The rounds in which a model looks things up and writes a draft. All text in here is veiled."""
+
+import asyncio
+import json
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+from answers.agent.history import History
+from answers.agent.log import Log
+from answers.agent.toolbox import Toolbox
+from answers.models import within
+from jobs.llm.checked import inert, length_of
+from jobs.llm.client import ModelClient, TooLongError, ToolsRefusedError
+from jobs.llm.prompt_files import Prompts
+from jobs.llm.protocol import Messages, chat_request
+from jobs.llm.shapes import object_of
+from jobs.llm.tool_calls import calls_in
+from schemas.answers import Finding
+from schemas.calls import CHARACTERS_PER_TOKEN, Call, Misstep, MisstepKind, Reply, ToolCall
+from schemas.search import LONGEST_QUERY
+from store.database import storable
+
+MOST_ROUNDS = 20
+MOST_CALLS = 5  # in one round
+MOST_IDLE_ROUNDS = 3  # in a row, with nothing but broken or repeated calls
+REPLY_SECONDS = 120
+RESEARCH_SECONDS = 180
+ROOM = 48_000  # characters for results, until a server says that its window is smaller
+NO_ANSWER = "NO_ANSWER"
+ANSWER = "answer"
+
+Request = dict[str, Any]
+
+
+class Research:
+    def __init__(
+        self,
+        question: str,
+        client: ModelClient,
+        prompts: Prompts,
+        toolbox: Toolbox,
+        log: Log,
+        on_finding: Callable[[Finding], None],
+    ) -> None:
+        self._question, self._client, self._prompts, self._toolbox = inert(question), client, prompts, toolbox
+        self._log, self._casting, self._on_finding = log, log.casting, on_finding
+        self._instructions = prompts.fill("research", today=date.today().isoformat(), no_answer=NO_ANSWER)
+        self._history = History(ROOM)
+        self._takes_tools = True
+
+    async def draft(self) -> Reply:
+        """If the model stops with nothing looked up, the server searches for it. The last round has no tools."""
+        deadline, idle = time.monotonic() + RESEARCH_SECONDS, 0
+        while len(self._log.calls) < MOST_ROUNDS - 1 and idle < MOST_IDLE_ROUNDS and time.monotonic() < deadline:
+            reply = await self._next_step()
+            calls = [call for call in reply.tool_calls or calls_in(reply.text) if call.name != ANSWER]
+            if calls:
+                idle = 0 if await self._use(calls) else idle + 1
+            elif self._has_looked() and reply.text.strip() and not calls_in(reply.text):
+                return reply
+            else:
+                break
+        if not self._has_looked():
+            await self._use([ToolCall("semantic_search", {"query": self._question[:LONGEST_QUERY]})], by_model=False)
+        return await self._ask(lambda: chat_request(self._casting, self._to_write(), None))
+
+    async def rewrite(self, draft: str, faults: Sequence[str]) -> Reply:
+        listed = "\n".join(f"- {fault}" for fault in faults)
+        demand = self._prompts.fill("research_rewrite", faults=listed, no_answer=NO_ANSWER)
+        turns = [{"role": "assistant", "content": inert(draft) or "…"}, {"role": "user", "content": inert(demand)}]
+        return await self._ask(lambda: chat_request(self._casting, self._to_write() + turns, None), rewrite=True)
+
+    async def _next_step(self) -> Reply:
+        if self._takes_tools:
+            try:
+                return await self._ask(self._with_tools)
+            except ToolsRefusedError:
+                self._takes_tools = False
+        return await self._ask(self._for_an_action)
+
+    async def _use(self, calls: Sequence[ToolCall], by_model: bool = True) -> bool:
+        """False if nothing new came of them. Whoever hears of a finding cannot disturb the research."""
+        steps = [await asyncio.to_thread(self._toolbox.use, call) for call in calls[:MOST_CALLS]]
+        self._history.rounds.append(steps)
+        if by_model:
+            self._log.blame(step.misstep for step in steps if step.misstep)
+        if len(calls) > MOST_CALLS:
+            self._log.blame([Misstep(MisstepKind.BROKEN_TOOL_CALL, f"{len(calls)} calls in one round.")])
+        findings = [step.finding for step in steps if step.finding]
+        for finding in findings:
+            asyncio.get_running_loop().call_soon(self._on_finding, finding)
+        return bool(findings)
+
+    async def _ask(self, build: Callable[[], Request], rewrite: bool = False) -> Reply:
+        """With less and less of the history, until it fits."""
+        while True:
+            request = build()
+            if self._overflows(request) and self._history.shrink():
+                continue
+            try:
+                async with within(min(REPLY_SECONDS, self._casting.model.timeout)):
+                    reply = await self._client.complete(request, 0, self._question)
+            except TooLongError:
+                if self._history.shrink():
+                    continue
+                raise
+            self._log.calls.append(Call(b"", reply, [], length_of(request["messages"]), rewrite))
+            return replace(reply, text=storable(reply.text))
+
+    def _overflows(self, request: Request) -> bool:
+        """The window of a vLLM that Kvarn starts is known beforehand."""
+        model, role = self._casting.model, self._casting.role
+        tokens = len(json.dumps(request, ensure_ascii=False)) / CHARACTERS_PER_TOKEN + role.max_tokens
+        return not model.urls and tokens > model.vllm.context_tokens
+
+    def _has_looked(self) -> bool:
+        return any(step.finding for steps in self._history.rounds for step in steps)
+
+    def _with_tools(self) -> Request:
+        messages = self._opening(self._question) + self._history.as_tool_messages()
+        offered = [{"type": "function", "function": tool} for tool in self._toolbox.offered]
+        return chat_request(self._casting, messages, None) | {"tools": offered}
+
+    def _for_an_action(self) -> Request:
+        offered = "\n".join(json.dumps(tool, ensure_ascii=False) for tool in self._toolbox.offered)
+        choice = self._prompts.fill("research_action", tools=offered)
+        action = object_of(
+            tool={"type": "string", "enum": [*self._toolbox.names, ANSWER]},
+            arguments={"type": "object", "additionalProperties": True},
+        )
+        return chat_request(self._casting, self._opening(self._question, self._history.as_text(), choice), action)
+
+    def _to_write(self) -> Messages:
+        closing = self._prompts.fill("research_answer", question=self._question)
+        return self._opening(self._question, self._history.as_text(), closing)
+
+    def _opening(self, *parts: str) -> Messages:
+        said = "\n\n".join(filter(None, parts))
+        return [{"role": "system", "content": self._instructions}, {"role": "user", "content": said}]

@@ -1,0 +1,115 @@
+"""Runs a model's calls. Arguments are revealed on the way in, and results are registered and veiled on the way out."""
+
+import json
+from dataclasses import dataclass, replace
+from typing import Any
+
+from answers import calculations, tools
+from answers.guards.register import Register
+from answers.resources import Resources
+from answers.tools import sql
+from answers.tools.results import Result, clipped
+from jobs.privacy import Veil
+from schemas.access import Grant
+from schemas.answers import Finding
+from schemas.calls import Misstep, MisstepKind, ToolCall
+from schemas.errors import BadInputError, KvarnError, NotFoundError
+from schemas.tables import Column, Table
+
+CALCULATION = "calc_"
+MOST_NAMED = 5
+READ_BY_ID = ("fetch_debate", "fetch_documents", "look_up_source")
+REPEATED = "You have made this call before, and this is what it gave. Use it, or try something else."
+
+
+@dataclass(frozen=True)
+class Step:
+    """A call and its result, as the model may see them. There is a finding if the result is new."""
+
+    tool: str
+    arguments: dict[str, object]
+    result: dict[str, Any]
+    finding: Finding | None = None
+    misstep: Misstep | None = None
+
+
+class Toolbox:
+    def __init__(self, resources: Resources, grant: Grant, register: Register, veil: Veil) -> None:
+        self._resources, self._grant, self._register, self._veil = resources, grant, register, veil
+        self._memory: dict[str, Step] = {}
+        self.offered = [
+            {"name": name, "description": tool.description, "parameters": tool.input_schema()}
+            for name, tool in tools.tools_for(grant).items()
+        ]
+        for name, calculation in calculations.calculations(resources.settings, grant).items():
+            about = {"description": f"{calculation.title}. {calculation.description}"}
+            about |= {"parameters": calculation.input_schema()}
+            self.offered.append({"name": CALCULATION + name} | veil.hide_value(about))
+        self.names = [tool["name"] for tool in self.offered]
+
+    def use(self, call: ToolCall) -> Step:
+        """A call that fails has a result too, which tells the model how to correct it."""
+        name = call.name if call.name in self.names else "unknown"
+        step = Step(name, self._veil.hide_value(call.arguments or {}), {})
+        key = " ".join(json.dumps([name, step.arguments], sort_keys=True, ensure_ascii=False).split())
+        if known := self._memory.get(key):
+            repeated = Misstep(MisstepKind.REPEATED_SEARCH, key)
+            return replace(step, result={"repeated": REPEATED} | known.result, misstep=repeated)
+        try:
+            result, found = self._run(name, self._arguments(call))
+        except BadInputError as error:
+            is_invented = isinstance(error, NotFoundError) and name in READ_BY_ID
+            kind, cause = MisstepKind.INVENTED_ID if is_invented else MisstepKind.BROKEN_TOOL_CALL, str(error)
+            return replace(step, result={"error": self._veil.hide(cause)}, misstep=Misstep(kind, f"{name}: {cause}"))
+        except KvarnError:  # its message is for the operator
+            return replace(step, result={"error": "This tool is out of order. Use another."})
+        named = [self._veil.hide(one) for one in list(dict.fromkeys(found))[:MOST_NAMED]]
+        finding = Finding(tool=name, query=clipped(str(step.arguments.get("query", "")), 200), found=named)
+        self._memory[key] = replace(step, result=result, finding=finding)
+        return self._memory[key]
+
+    def _arguments(self, call: ToolCall) -> dict[str, object]:
+        if call.arguments is None:
+            raise BadInputError("The call cannot be read. Give a tool's name, and one short JSON object as arguments.")
+        if call.name not in self.names:
+            raise BadInputError(f"There is no such tool. Your tools are: {', '.join(self.names)}.")
+        revealed: dict[str, object] = self._veil.reveal_value(call.arguments)
+        if call.name == sql.SQL.name and revealed != call.arguments:  # SELECT reverse(...) would spell the name out
+            raise BadInputError("A query may hold no label. Give the label to a search or a calculation instead.")
+        return revealed
+
+    def _run(self, name: str, arguments: dict[str, object]) -> tuple[dict[str, Any], list[str]]:
+        """The veiled result, and what to call the things in it."""
+        if name.startswith(CALCULATION):
+            table = calculations.run(self._resources.settings, self._grant, name.removeprefix(CALCULATION), arguments)
+            return self._show_table(table), [table.title]
+        result = tools.call(self._resources, self._grant, name, arguments)
+        if isinstance(result, sql.Table):
+            shown = self._show_table(_as_table(result, sql.Asked.model_validate(arguments).query))
+            return shown | result.model_dump(include={"note"}, exclude_none=True), []
+        return self._show(result), [named for source in result.sources() if (named := source.speaker or source.title)]
+
+    def _show(self, result: Result) -> dict[str, Any]:
+        numbers = {source.document_id: self._register.show(source) for source in result.sources()}
+
+        def citable(fields: dict[str, Any]) -> dict[str, Any]:
+            fields.pop("url", None)  # the server links the sources
+            return {"cite": f"[{numbers[fields['document_id']]}]"} | fields if "document_id" in fields else fields
+
+        shown: dict[str, Any] = self._veil.hide_value(json.loads(result.for_model(), object_hook=citable))
+        return shown
+
+    def _show_table(self, table: Table) -> dict[str, Any]:
+        veiled = self._veil.hide_table(table)
+        shown = veiled.model_dump(mode="json", exclude_defaults=True, exclude={"query", "calculation"})
+        return {"cite": f"[T{self._register.show_table(table)}]"} | shown
+
+
+def _as_table(result: sql.Table, query: str) -> Table:
+    return Table(
+        title="SQL query",
+        columns=[Column(name=name, title=name) for row in result.rows[:1] for name in row],
+        rows=[list(row.values()) for row in result.rows],
+        rows_left_out=(result.note or "").startswith("Only the first"),
+        query=query,
+    )
