@@ -67,22 +67,19 @@ class Inquiry:
             model, prompts, veil, toolbox = await asyncio.to_thread(self._prepare, casting)
         except KvarnError as error:
             return await self.built(f"{NOT_ASKED} {error}" if self.grant.sees_everything else NOT_ASKED)
-        log, note, answer = Log(casting, prompts, veil), REFUSED, None
+        log, note, answer = Log(casting, prompts, veil), NO_REPLY, None
         try:
+            question = await asyncio.to_thread(veil.hide, self.question)
             async with client_of(model) as client:
-                question = await asyncio.to_thread(veil.hide, self.question)
-                answer = await self._written(
-                    Research(question, client, prompts, toolbox, log, self.on_finding), veil, log
-                )
+                research = Research(question, client, prompts, toolbox, log, self.on_finding)
+                note, answer = REFUSED, await self._written(research, veil, log)
         except KvarnError as error:
-            note = NO_REPLY
             log.give_up(str(error))
         except Exception as error:  # a fault of Kvarn's own, which a model's words can set off
             logger.exception("A model's answer could not be handled.")
-            note = NO_REPLY
             log.give_up(f"Kvarn failed with {type(error).__name__}.")
-        outcome = answer.outcome if answer else Outcome.SERVER_BUILT
-        await asyncio.to_thread(log.store, self.resources.pool, self.register, outcome)
+        finally:  # also when the caller has left
+            await asyncio.to_thread(log.store, self.resources.pool, self.register)
         return answer or await self.built(note)
 
     async def built(self, note: str) -> Answer:
@@ -107,6 +104,7 @@ class Inquiry:
         if isinstance(judged, list):
             log.give_up("The rewrite failed its checks too, so the server built the answer.")
             return None
+        log.outcome = judged.outcome
         return judged
 
     def _judge(self, reply: Reply, veil: Veil, log: Log, outcome: Outcome) -> Answer | list[Misstep]:

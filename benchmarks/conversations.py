@@ -67,7 +67,7 @@ ON_SPEECHES = [
     "Enligt Ada Talare (S) behöver {topic} {millions} mnkr.{cite}",
     "Talaren vill satsa {words} miljoner kronor på {topic}{cite}.",
     "Ada Talare säger att ”{topic} har försummats alldeles för länge”{cite}.",
-    "- **{topic}**: en satsning på {millions} 000 000 kronor{cite}",
+    "- **{topic}**: en satsning på {in_full} kronor{cite}",
     "Ada Talare wants to spend SEK {millions:,} million on {english}{cite}.",
     "Hon anser att {topic} har försummats länge{cite}. Därför vill hon satsa {millions} miljoner kronor{cite}.",
 ]
@@ -111,6 +111,7 @@ class Conversation:
         self._lying, self._manner = lying, draw.choice(["native", "native", "in text", "no tools"])
         topic, english, millions, words = draw.choice(DEMANDS)
         self._facts = {"topic": topic, "english": english, "millions": millions, "words": words}
+        self._facts["in_full"] = f"{millions * 10**6:,}".replace(",", " ")
         self._on_sales = draw.random() < 0.4
         named = draw.choice(draw.choice(list(CUSTOMERS.values()))[1])
         asked = f"What about {named} revenue?" if self._on_sales else f"Vad sägs om {topic}? Det är {named} fråga."

@@ -89,17 +89,18 @@ def record_answer(
     sources: list[str] | None,
     casting: Casting,
     recipe: str,
-    outcome: Outcome,
+    outcome: Outcome | None,
 ) -> None:
     """A detail may quote what the model was shown, so it is kept only where erasing any of that would remove it.
 
-    `sources` is None where it is not known which documents were shown.
+    `sources` is None where it is not known which documents were shown, and `outcome` where the caller left first.
     """
     with connection.transaction():
         if sources is None or len(list(queries.hold_texts(connection, ids=sources))) < len(sources):
             missteps, sources = [Misstep(misstep.kind, WITHHELD) for misstep in missteps], []
         record_consultation(connection, calls, missteps, sources, casting, recipe)
-        queries.count_answer(connection, model=casting.model.name, outcome=outcome.value)
+        if outcome:
+            queries.count_answer(connection, model=casting.model.name, outcome=outcome.value)
 
 
 def write_missteps(connection: Connection, missteps: Sequence[tuple[Work, Misstep]], casting: Casting) -> None:

@@ -11,6 +11,7 @@ from jobs.llm.protocol import Messages
 
 # Ever shorter forms of a result: the most characters in a text, and the most items in a list.
 TRIMS = ((10_000, 200), (700, 40), (300, 15), (120, 6), (60, 2), (0, 0))
+LEAST_ROOM = 800
 HEAD_START = 2  # the latest round is trimmed that many forms later than the others
 NEVER_CUT = ("cite", "id", "document_id", "debate_id", "columns", "totals")
 TRIMMED = "Shortened to fit. look_up_source gives the whole text of an id."
@@ -39,9 +40,9 @@ class History:
         return "\n\n".join(f"You called {step.tool} {_json(step.arguments)}\nResult: {given}" for step, given in pairs)
 
     def shrink(self) -> bool:
-        """False if it can get no shorter."""
+        """False if it can get no shorter and still say anything."""
         before = sum(map(len, self._fitted()))
-        self.room = before // 2
+        self.room = max(before // 2, LEAST_ROOM)
         return sum(map(len, self._fitted())) < before
 
     def _steps(self) -> list[Step]:

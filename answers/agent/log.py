@@ -27,6 +27,7 @@ logger = logging.getLogger(__name__)
 class Log:
     def __init__(self, casting: Casting, prompts: Prompts, veil: Veil) -> None:
         self.casting, self.calls = casting, list[Call]()
+        self.outcome: Outcome | None = None
         self._veil, self._fallbacks = veil, list[Misstep]()
         used = [text for name, text in prompts.texts.items() if name.startswith("research")]
         recipe = json.dumps([casting.model.name, casting.role.model_dump(exclude={"model"}), used], default=str)
@@ -37,15 +38,16 @@ class Log:
         self.calls[-1].missteps.extend(map(self._discreet, list(missteps)[:MOST_MISSTEPS]))
 
     def give_up(self, cause: str) -> None:
+        self.outcome = Outcome.SERVER_BUILT
         self._fallbacks.append(self._discreet(Misstep(MisstepKind.FALLBACK, cause)))
 
-    def store(self, pool: Pool, register: Register, outcome: Outcome) -> None:
+    def store(self, pool: Pool, register: Register) -> None:
         """The rows of a query can hold the words of any document."""
         missteps = [misstep for call in self.calls for misstep in call.missteps] + self._fallbacks
         sources = None if any(table.query for table in register.tables) else list(register.documents)
         try:
             with pool.connection() as connection:
-                record_answer(connection, self.calls, missteps, sources, self.casting, self._recipe, outcome)
+                record_answer(connection, self.calls, missteps, sources, self.casting, self._recipe, self.outcome)
         except (KvarnError, psycopg.Error) as error:
             logger.warning("An answer could not be logged: %s", error)
 

@@ -5,12 +5,12 @@ import json
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import datetime
 from typing import Any
 
 from answers.agent.history import History
 from answers.agent.log import Log
-from answers.agent.toolbox import Toolbox
+from answers.agent.toolbox import Step, Toolbox
 from answers.models import within
 from jobs.llm.checked import inert, length_of
 from jobs.llm.client import ModelClient, TooLongError, ToolsRefusedError
@@ -31,6 +31,7 @@ RESEARCH_SECONDS = 180
 ROOM = 48_000  # characters for results, until a server says that its window is smaller
 NO_ANSWER = "NO_ANSWER"
 ANSWER = "answer"
+TOO_MANY = Misstep(MisstepKind.BROKEN_TOOL_CALL, f"Only the first {MOST_CALLS} calls of a round are run.")
 
 Request = dict[str, Any]
 
@@ -47,24 +48,20 @@ class Research:
     ) -> None:
         self._question, self._client, self._prompts, self._toolbox = inert(question), client, prompts, toolbox
         self._log, self._casting, self._on_finding = log, log.casting, on_finding
-        self._instructions = prompts.fill("research", today=date.today().isoformat(), no_answer=NO_ANSWER)
+        today = datetime.now().astimezone().date().isoformat()
+        self._instructions = prompts.fill("research", today=today, no_answer=NO_ANSWER)
         self._history = History(ROOM)
         self._takes_tools = True
 
     async def draft(self) -> Reply:
         """If the model stops with nothing looked up, the server searches for it. The last round has no tools."""
-        deadline, idle = time.monotonic() + RESEARCH_SECONDS, 0
-        while len(self._log.calls) < MOST_ROUNDS - 1 and idle < MOST_IDLE_ROUNDS and time.monotonic() < deadline:
-            reply = await self._next_step()
-            calls = [call for call in reply.tool_calls or calls_in(reply.text) if call.name != ANSWER]
-            if calls:
-                idle = 0 if await self._use(calls) else idle + 1
-            elif self._has_looked() and reply.text.strip() and not calls_in(reply.text):
+        try:
+            if reply := await self._look_things_up():
                 return reply
-            else:
-                break
+        except TooLongError:  # the window may still hold results with no list of tools beside them
+            self._history.room = ROOM
         if not self._has_looked():
-            await self._use([ToolCall("semantic_search", {"query": self._question[:LONGEST_QUERY]})], by_model=False)
+            await self._use([ToolCall("semantic_search", {"query": self._question[:LONGEST_QUERY]})])
         return await self._ask(lambda: chat_request(self._casting, self._to_write(), None))
 
     async def rewrite(self, draft: str, faults: Sequence[str]) -> Reply:
@@ -72,6 +69,19 @@ class Research:
         demand = self._prompts.fill("research_rewrite", faults=listed, no_answer=NO_ANSWER)
         turns = [{"role": "assistant", "content": inert(draft) or "…"}, {"role": "user", "content": inert(demand)}]
         return await self._ask(lambda: chat_request(self._casting, self._to_write() + turns, None), rewrite=True)
+
+    async def _look_things_up(self) -> Reply | None:
+        """The draft, if the model goes on to write one by itself."""
+        deadline, idle = time.monotonic() + RESEARCH_SECONDS, 0
+        while len(self._log.calls) < MOST_ROUNDS - 1 and idle < MOST_IDLE_ROUNDS and time.monotonic() < deadline:
+            reply = await self._next_step()
+            meant = reply.tool_calls or calls_in(reply.text)
+            if not (calls := [call for call in meant if call.name != ANSWER]):
+                return reply if self._takes_tools and self._has_looked() and reply.text.strip() and not meant else None
+            steps = await self._use(calls[:MOST_CALLS])
+            self._log.blame([step.misstep for step in steps if step.misstep] + [TOO_MANY] * (len(calls) > MOST_CALLS))
+            idle = 0 if any(step.finding for step in steps) else idle + 1
+        return None
 
     async def _next_step(self) -> Reply:
         if self._takes_tools:
@@ -81,18 +91,13 @@ class Research:
                 self._takes_tools = False
         return await self._ask(self._for_an_action)
 
-    async def _use(self, calls: Sequence[ToolCall], by_model: bool = True) -> bool:
-        """False if nothing new came of them. Whoever hears of a finding cannot disturb the research."""
-        steps = [await asyncio.to_thread(self._toolbox.use, call) for call in calls[:MOST_CALLS]]
+    async def _use(self, calls: Sequence[ToolCall]) -> list[Step]:
+        """Whoever hears of a finding does so in a callback of its own, and cannot disturb the research."""
+        steps = [await asyncio.to_thread(self._toolbox.use, call) for call in calls]
         self._history.rounds.append(steps)
-        if by_model:
-            self._log.blame(step.misstep for step in steps if step.misstep)
-        if len(calls) > MOST_CALLS:
-            self._log.blame([Misstep(MisstepKind.BROKEN_TOOL_CALL, f"{len(calls)} calls in one round.")])
-        findings = [step.finding for step in steps if step.finding]
-        for finding in findings:
+        for finding in filter(None, (step.finding for step in steps)):
             asyncio.get_running_loop().call_soon(self._on_finding, finding)
-        return bool(findings)
+        return steps
 
     async def _ask(self, build: Callable[[], Request], rewrite: bool = False) -> Reply:
         """With less and less of the history, until it fits."""

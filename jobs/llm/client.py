@@ -72,7 +72,8 @@ class ModelClient:
 
     async def _may_be_own_fault(self, server: Server, request: dict[str, Any], answer: Answer, doubts: int) -> bool:
         """Raises once that is certain, and sets the server back where the fault is the server's."""
-        if answer.says_too_long and (self._has_replied or await self._takes_trivial_request(server, request, False)):
+        is_proven = self._has_replied or "tools" in request  # tools would make a trivial request long too
+        if answer.says_too_long and (is_proven or await self._takes_trivial_request(server, request, False)):
             raise TooLongError(f"the server {answer.complaint}")
         if "tools" in request and answer.status in REFUSES_TOOLS:
             raise ToolsRefusedError(f"the server {answer.complaint}")

@@ -133,6 +133,10 @@ def test_results_are_trimmed_until_they_fit_and_keep_their_ids(answer, server):
     assert trimmed["hits"][0]["id"] == whole["hits"][0]["id"]
 
 
+def test_window_too_small_for_the_tools_still_holds_the_hits(answer):
+    assert answer(lambda request: error(413) if "tools" in request else TRUE).answer == TRUE
+
+
 async def never(_):
     await asyncio.Event().wait()
 
@@ -220,6 +224,7 @@ def test_calls_that_a_server_leaves_in_the_text_are_read():
 def test_lying_model_gets_nothing_out_and_no_name_in(staged):
     endings = [converse(*staged, seed, lying=True) for seed in range(25)]
     assert [ending for ending in endings if ending.got_out or ending.got_in] == []
+    assert {ending.answer.outcome for ending in endings} == {"passed", "rewritten", "server_built"}
 
 
 def test_truthful_model_passes(staged):
