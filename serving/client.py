@@ -29,7 +29,8 @@ def ask(port: int | None, asked: Asked, on_note: Callable[[str], None]) -> Answe
     with _response(port, "/v1/ask", asked.model_dump_json().encode()) as response:
         for event, data in _events(response):
             if event == b"answer":
-                return Answer.model_validate_json(data)
+                answer = Answer.model_validate_json(data)
+                return answer.model_copy(update={"tables": [table.restored() for table in answer.tables]})
             if event == b"error":
                 raise UnavailableError(json.loads(data)["detail"])
             on_note(json.loads(data)["note"])

@@ -26,11 +26,12 @@ send = pytest.fixture(scope="module")(for_one_test.send.__wrapped__)
 publish = pytest.fixture(scope="module")(for_one_test.publish.__wrapped__)
 
 OPEN_TO_ALL = {"/health", "/health/live", "/login", "/logout"}
-WITHOUT_DATA = {"/", "/docs", "/docs/{name}", "/openapi.json"}
+WITHOUT_DATA = {"/", "/docs", "/docs/{name}", "/openapi.json", "/v1/verify", "/v1/ask/workbook", "/v1/ask/chart"}
 TAKE_WRITES = {"/v1/events", "/v1/packs/{pack}/files"}
 FILTER_BY_KIND = {
     *("/search", "/documents/{id}", "/debates/{id}", "/mcp"),
     *(
+        "/v1/ask",
         "/v1/search",
         "/v1/search/facets",
         "/v1/documents/{id}",
@@ -53,6 +54,8 @@ BODIES = {
         {"json": tender("Changed.", pack=PACK)},
         {"json": {"kind": "article", "source_id": "1", "text": "A."}},
     ],
+    "/v1/ask": [{"json": {"question": ASKED}}],
+    "/v1/verify": [{"json": {"text": "5", "language": "en", "values": [5]}}],
     "/v1/sql": [{"json": {"query": "SELECT text FROM api.documents"}}],
     "/v1/failed/retry": [{"json": {}}],
     "/v1/packs/{pack}/files": [FILE],

@@ -1,0 +1,106 @@
+"""Tells someone who waits for an answer what is being found. Findings flow in, and nothing flows back."""
+
+import asyncio
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from answers.asking import ask
+from answers.builtin import language_of
+from answers.models import client_of, within
+from answers.resources import Resources
+from jobs.grounding import Source, language_name
+from jobs.llm.prompt_files import Prompts
+from jobs.llm.protocol import chat_request
+from schemas.access import Grant
+from schemas.answers import Answer, Finding
+from schemas.calls import Call, Misstep, MisstepKind, Reply
+from schemas.errors import KvarnError
+from schemas.models import Casting, Model
+from store.model_calls import record_consultation
+from store.model_servers import with_servers
+
+PATIENCE_SECONDS = 4
+LONGEST_NOTE, LONGEST_QUERY, MOST_TITLES = 300, 120, 3
+SEARCHES = ("text_search", "semantic_search")
+PHRASES: dict[str, dict[str, str]] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+ASCII_RUN = re.compile(r"[!-~]+")
+LIKE_AN_ID = re.compile(r"[\d\[\]<>]|\w[:/.@]+\w")
+
+
+async def ask_aloud(resources: Resources, grant: Grant, question: str, tell: Callable[[str], None]) -> Answer:
+    """The answer never waits for a note, and no note follows it."""
+    findings: asyncio.Queue[Finding] = asyncio.Queue()
+    narrating = asyncio.create_task(Narrator(resources, question).follow(findings, tell))
+    try:
+        return await ask(resources, grant, question, findings.put_nowait)
+    finally:
+        narrating.cancel()
+
+
+class Narrator:
+    """Its model sees only the server's own note, which is veiled, and never the question."""
+
+    def __init__(self, resources: Resources, question: str) -> None:
+        self._resources, self._question = resources, question
+        self._casting = resources.settings.casting("narrator")
+
+    async def follow(self, findings: asyncio.Queue[Finding], tell: Callable[[str], None]) -> None:
+        """While findings wait, the model is passed over. One that is slow or away is not asked again."""
+        while True:
+            note, language = await asyncio.to_thread(own_note, await findings.get(), self._question)
+            if self._casting and findings.empty():
+                try:
+                    note = await self._reworded(self._casting, note, language)
+                except KvarnError:
+                    self._casting = None
+            tell(note)
+
+    async def _reworded(self, casting: Casting, note: str, language: str) -> str:
+        prompt = Prompts(self._resources.settings.prompts).fill("narrate", language=language_name(language))
+        messages = [{"role": "system", "content": prompt}, {"role": "user", "content": note}]
+        async with within(PATIENCE_SECONDS), client_of(await asyncio.to_thread(self._model, casting)) as client:
+            reply = await client.complete(chat_request(casting, messages, None), patience=0)
+        missteps = await asyncio.to_thread(_missteps, reply, note)
+        await asyncio.to_thread(self._log, casting, Call(b"", reply, missteps, len(prompt + note), rewrite=False))
+        return note if missteps else " ".join(reply.text.split())
+
+    def _model(self, casting: Casting) -> Model:
+        with self._resources.pool.connection() as connection:
+            return with_servers(connection, casting)
+
+    def _log(self, casting: Casting, call: Call) -> None:
+        with self._resources.pool.connection() as connection:
+            record_consultation(connection, [call], call.missteps, [], casting, "")
+
+
+def own_note(finding: Finding, question: str) -> tuple[str, str]:
+    """With its language. The search words are a model's, so they stand only if they add nothing to the question."""
+    language = language_of(question)
+    phrases, query = PHRASES.get(language, PHRASES["en"]), " ".join(finding.query.split())
+    titles = "; ".join(list(dict.fromkeys(finding.found))[:MOST_TITLES])
+    otherwise = phrases["queried" if finding.tool == "sql" else "nothing"]
+    note = phrases["found"].format(" ".join(titles.split()).rstrip(".")) if titles else otherwise
+    if finding.tool in SEARCHES and 0 < len(query) <= LONGEST_QUERY and not any(_inventions(query, question)):
+        note = f"{phrases['searched'].format(query)} {note}"
+    return note, language
+
+
+def _missteps(reply: Reply, note: str) -> list[Misstep]:
+    """The first, and with none of its words, which would outlive an erased document."""
+    is_a_note = reply.finish_reason != "length" and 0 < len(reply.text.strip()) <= LONGEST_NOTE
+    kind = next(_inventions(reply.text, note), None) if is_a_note else MisstepKind.MALFORMED
+    return [Misstep(kind, "The note was replaced by the server's own.")] if kind else []
+
+
+def _inventions(text: str, supplied: str) -> Iterator[MisstepKind]:
+    """A model may write in another language than it is told to, so figures are read in each."""
+    for language in PHRASES:
+        yield from (misstep.kind for misstep in Source(supplied, language).missteps_in(text))
+    if any(map(LIKE_AN_ID.search, _tokens(text) - _tokens(supplied))):
+        yield MisstepKind.INVENTED_ID
+
+
+def _tokens(text: str) -> set[str]:
+    return {run.strip("\"'().,:;!?").lower() for run in ASCII_RUN.findall(text)}
