@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import Self
 
 from jobs.numbers.figure import EXACT, Figure, Reading, Unit
-from jobs.numbers.grammar import HALF
 from jobs.numbers.reader import read_figures
+from jobs.numbers.signs import signed_readings
 from jobs.numbers.tokens import fold
 from jobs.numbers.vocabulary import TABLES, any_of, vocabulary_of
 from jobs.sentences import find_sentences
@@ -18,8 +18,6 @@ from schemas.results import fingerprint
 
 RECIPE = fingerprint("numbers", 1, TABLES)
 NEXT_STEM = re.compile(r"[ -](\w{2,4})")
-CLAUSE_BREAK = re.compile(r"[.,;!?]\s|[。、\n]")
-LONGEST_CLAUSE = 60
 
 
 class Evidence:
@@ -46,17 +44,14 @@ class Evidence:
         return self._not_quoted(missing, claim) if missing and self._text else missing
 
     def _supports(self, figure: Figure, claim: str, language: str) -> bool:
-        if any(map(self._holds, figure.readings)):
-            return True
-        fall = Reading(-figure.value, figure.precision, figure.unit)
-        if figure.value > 0 and self._holds(fall) and vocabulary_of(language).fall.search(_clause(figure, claim)):
+        if any(map(self._holds, signed_readings(figure, claim, language))):
             return True
         stem = NEXT_STEM.match(claim, figure.span.end)
         return bool(stem and figure.value in (1, 2) and (int(figure.value), stem[1]) in self._implied)
 
     def _holds(self, reading: Reading) -> bool:
         """Whether a value of no other kind of unit lies within half a unit of the last digit stated."""
-        low, high = reading.value - reading.precision * HALF, reading.value + reading.precision * HALF
+        low, high = reading.bounds
         return any(
             bisect_left(values, low) < bisect_right(values, high)
             for unit, values in self._values.items()
@@ -92,9 +87,3 @@ class Evidence:
     @cached_property
     def _sentences(self) -> set[str]:
         return {self._text[start:end] for start, end in find_sentences(self._text)}
-
-
-def _clause(figure: Figure, text: str) -> str:
-    start, end = figure.span
-    before, after = text[max(start - LONGEST_CLAUSE, 0) : start], text[end : end + LONGEST_CLAUSE]
-    return f"{CLAUSE_BREAK.split(before)[-1]} {CLAUSE_BREAK.split(after)[0]}"

@@ -28,6 +28,12 @@ class Reading(NamedTuple):
     precision: Decimal = ONE
     unit: Unit | None = None
 
+    @property
+    def bounds(self) -> tuple[Decimal, Decimal]:
+        """Honest rounding is half a unit of the last digit stated."""
+        half = EXACT.multiply(self.precision, Decimal("0.5"))
+        return EXACT.subtract(self.value, half), EXACT.add(self.value, half)
+
 
 class Figure(NamedTuple):
     """`precision` is one unit of the last digit stated. `also` holds other honest readings, as 25% for a quarter."""

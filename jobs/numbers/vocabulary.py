@@ -76,7 +76,9 @@ class Vocabulary:
         self.out_of = pattern("out_of")
         self.parts_of = pattern("parts_of")
         self.decade = pattern("decade")
-        self.fall = pattern("fall")
+        self.fall, self.rise = pattern("fall"), pattern("rise")
+        self.loss, self.profit = pattern("loss"), pattern("profit")
+        self.level = pattern("level")
 
     def _split(self, word: str) -> tuple[tuple[Meaning, int], ...]:
         """The number words that a word is made of, and their lengths. Only a known tail may follow them."""

@@ -1,0 +1,143 @@
+"""Every figure of a claim against what that claim cites."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from answers.guards.claims import Claim
+from answers.guards.figures.dating import Dating
+from answers.guards.figures.facts import Facts, Place, facts_of
+from answers.guards.figures.periods import Stated, ranges, read_periods
+from answers.guards.figures.rows import Attribution, Found, Label
+from answers.guards.figures.units import COUNT, currency_of
+from answers.guards.figures.words import PATTERNS, precedes
+from answers.tools.results import Source
+from jobs.cleaning.language import SHORTEST_SURE, language_of
+from jobs.numbers import Evidence, Figure, Unit, read_figures
+from jobs.numbers.figure import ONE
+from jobs.numbers.signs import signed_readings
+from jobs.numbers.tokens import fold
+from schemas.calls import Misstep, MisstepKind
+from schemas.results import Span
+
+MOST_FIGURES = 60
+
+
+def figure_missteps(claim: Claim, language: str, question: str) -> list[Misstep]:
+    return list(dict.fromkeys(_Check(claim, language, question).missteps()))
+
+
+class _Check:
+    def __init__(self, claim: Claim, language: str, question: str) -> None:
+        self._written = claim.text
+        self._text = fold(self._written)
+        self._language, self._question, self._sources = language, question, claim.sources
+        self._tables = [facts_of(table) for table in claim.tables]
+        self._figures = read_figures(self._written, language)
+        self._named = {facts: list(facts.labels.find(self._written)) for facts in self._tables}
+        names = [span for named in self._named.values() for span, _ in named]
+        self._figures = [figure for figure in self._figures if not any(_inside(figure.span, name) for name in names)]
+        stated = [one for one in read_periods(self._written) if not any(map(one.span.overlaps, names))]
+        self._periods = list(ranges([one for one in stated if not self._is_amount(one)], self._text))
+
+    def missteps(self) -> Iterator[Misstep]:
+        if self._tables and len(self._figures) + len(self._periods) > MOST_FIGURES:
+            yield Misstep(MisstepKind.INVENTED_FIGURE, f"A sentence has over {MOST_FIGURES} figures. Split it.")
+            return
+        dating = Dating(self._text, self._periods, self._question)
+        for stated in self._periods if self._tables else ():
+            if not (dating.fits_a_table(stated, self._tables) or dating.fits_a_source(stated, self._sources)):
+                words = stated.span.of(self._written)
+                yield Misstep(MisstepKind.WRONG_PERIOD, f"The period {words} is not that of the table or of a row.")
+        settled = [one.span for one in self._periods if self._tables or dating.fits_a_source(one, self._sources)]
+        figures = [figure for figure in self._figures if not any(map(figure.span.overlaps, settled))]
+        figures = [figure for figure in self._not_in_texts(figures) if not self._counts_rows(figure)]
+        yield from self._against_tables(figures)
+
+    def _against_tables(self, figures: list[Figure]) -> Iterator[Misstep]:
+        held: set[Figure] = set()
+        placed: set[Figure] = set()
+        for facts in self._tables:
+            found = [Found(figure, places) for figure in figures if (places := frozenset(self._places(figure, facts)))]
+            misplaced = set(Attribution(self._written, self._text, facts, list(self._labels(facts)), found).misplaced())
+            held |= {one.figure for one in found}
+            placed |= {one.figure for one in found} - misplaced
+        absent = "is not in what its sentence cites" if self._sources or self._tables else "has no citation"
+        for figure in figures:
+            if figure not in held:
+                yield Misstep(MisstepKind.INVENTED_FIGURE, f"The figure {figure.text[:80]} {absent}.")
+            elif figure not in placed:
+                yield Misstep(MisstepKind.WRONG_ROW, f"The figure {figure.text[:80]} is of another row or column.")
+
+    def _places(self, figure: Figure, facts: Facts) -> Iterator[Place]:
+        currency = currency_of(figure, self._text)
+        for reading in signed_readings(figure, self._text, self._language):
+            for column, amounts in facts.amounts.items():
+                if amounts.measure.fits(reading.unit, currency):
+                    rows = amounts.rows_of(reading, amounts.measure.scale)
+                    if not rows and self._copies_cell(figure, facts.table.columns[column].unit):
+                        rows = amounts.rows_of(reading, ONE)
+                    yield from (Place(row, column) for row in rows)
+
+    def _copies_cell(self, figure: Figure, unit: str | None) -> bool:
+        """A number as the cell has it, with the column's own unit after it or in a table of the writer's."""
+        after = self._text[figure.span.end :].lstrip()
+        in_table = "|" in self._text and after[:1] in ("|", "")
+        return figure.text[-1].isdigit() and (in_table or bool(unit and after.startswith(fold(unit))))
+
+    def _labels(self, facts: Facts) -> Iterator[Label]:
+        for span, meanings in self._named[facts]:
+            for column in {meaning.column for meaning in meanings}:
+                yield Label(
+                    span, column, frozenset(row for one in meanings if one.column == column for row in one.rows)
+                )
+        for span, period, _ in self._periods:
+            for column, dated in facts.dated.items():
+                rows = frozenset(row for one, rows in dated.items() if period.covers(one) for row in rows)
+                if rows and len(rows) < len(facts.table.rows):
+                    yield Label(span, column, rows)
+
+    def _counts_rows(self, figure: Figure) -> bool:
+        """All of a table's rows, or its "top three"."""
+        if figure.unit not in COUNT.kinds or figure.precision != 1 or not self._tables:
+            return False
+        start, end = figure.span
+        if precedes("before_top", self._text, start) or PATTERNS["after_top"].match(self._text, end):
+            return any(0 < figure.value <= len(facts.table.rows) for facts in self._tables)
+        counted = [facts for facts in self._tables if facts.counts_rows and figure.value == len(facts.table.rows)]
+        if precedes("among", self._text, start):
+            return bool(counted)
+        # "North sold 2" is about a cell, however many rows there are.
+        clause = max((found.end() for found in PATTERNS["clause_break"].finditer(self._text, 0, start)), default=0)
+        return any(all(not clause <= span.start < start for span, _ in self._named[facts]) for facts in counted)
+
+    def _not_in_texts(self, figures: list[Figure]) -> list[Figure]:
+        texts = [*map(_all_of, self._sources), *("\n\n".join(facts.prose) for facts in self._tables)]
+        for text in texts:
+            if figures and text.strip():
+                missing = _evidence(text, self._language).unsupported(self._written, self._language)
+                figures = [figure for figure in figures if figure in missing]
+        return figures
+
+    def _is_amount(self, stated: Stated) -> bool:
+        """The 2000 of "2000 kronor", or of a cell, is no year."""
+        figure = next((figure for figure in self._figures if figure.span.overlaps(stated.span)), None)
+        if not figure or not stated.span.of(self._text).isdecimal():
+            return False
+        if figure.unit not in (None, Unit.TIME) or figure.span != stated.span:
+            return True
+        in_cell = any(any(self._places(figure, facts)) for facts in self._tables)
+        return in_cell and not Dating(self._text, [], "").fits_a_table(stated, self._tables)
+
+
+def _all_of(source: Source) -> str:
+    return "\n\n".join(filter(None, (source.text, source.title, source.speaker)))
+
+
+@lru_cache(256)
+def _evidence(text: str, language: str) -> Evidence:
+    """A source is read in its own language, which need not be the answer's."""
+    return Evidence(text, language_of(None, text) if len(text.strip()) >= SHORTEST_SURE else language)
+
+
+def _inside(inner: Span, outer: Span) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end
