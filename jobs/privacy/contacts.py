@@ -18,11 +18,11 @@ UNUSUAL = re.compile(f"[{''.join(map(chr, PLAIN))}]")
 LATIN = rf"(?:[^\W{KANJI_AND_KANA}]|[\u0300-\u036f{INVISIBLE}])"
 MAIL = re.compile(
     rf"(?:(?<!{LATIN})(?!_){LATIN}(?:{LATIN}|[.+%'-]){{0,63}}|[{KANJI_AND_KANA}]{{1,12}}\d{{0,8}})"
-    r"(?:@| ?[\[(]at[\])] ?)"
+    r"(?:@(?!\dx\.)| ?[\[(]at[\])] ?)"
     rf"(?:[\w\u0300-\u036f-]{{1,63}}\.){{1,8}}(?:xn--\w+|[^\W\d_{KANJI_AND_KANA}]{{2,24}}|日本|みんな|コム|テスト)"
 )
 MAIL_SIGNS = ("@", "[at]", "(at)")
-DIGITS = re.compile(r"[\d+(][\d ()./+-]{4,}\d")
+DIGITS = re.compile(r"(?=[\d+(])\(?(?:\+ ?)?\d[\d ()./+-]{4,}\d")
 
 BIRTH = r"(?:1[89]|20)?\d\d-?(?:0[1-9]|1[0-2])-?(?:[06][1-9]|[1278]\d|[39][01]|60)"
 IDENTITIES = (
@@ -32,7 +32,7 @@ IDENTITIES = (
     r"(?!(?:(?:19|20)\d\d[ -]?){3})(?<!\d{4}[ -])\d{4}[ -]\d{4}[ -]\d{4}(?![ -]\d{4})",  # My Number
 )
 PHONES = (
-    r"\(?\+ ?(?!\d{1,3}(?:[ .]\d{3}){2}(?![ .]?\d))[1-9](?:[ ()./-]{0,3}\d){7,14}",
+    r"(?!(?<=\d )\+ )\(?\+ ?(?!\d{1,3}(?:[ .]\d{3}){2}(?![ .]?\d))[1-9](?:[ ()./-]{0,3}\d){7,14}",
     r"(?<!\d )00[1-9](?:[ ()-]{0,2}\d){9,13}",
     r"07[02369](?:(?: ?- ?|[ .])?\d){7}",  # Swedish
     r"(?<!\d )\(?0[1-9]\d{0,2}(?:\) ?| ?[-/] ?| )(?:\d{2,3}[ -]\d{2,3}[ -]\d{2,3}|\d{3} \d{2,4}|\d\d \d{3}|\d{5,8})",
@@ -45,9 +45,9 @@ PHONES = (
 )
 UNIT = r" ?(?:(?:kr|kronor|sek|[tm]kr|eur|euro|usd|dollars?|yen|руб\w*)\b|[%€$₽円]|:-)"
 NUMBER = re.compile(
-    r"(?<![\d#$€£¥])(?<![A-Za-z]-)(?<!\d[-.,:/])(?:(?<![A-Za-z])|(?=[+(]))"
+    r"(?<![\d#$€£¥])(?<![A-Za-z]-)(?<!\d[-.:])(?<!\b0,)(?<!/\d\d/)(?:(?<![A-Za-z])|(?=[+(]))"
     rf"(?:(?P<IDENTITY>{'|'.join(IDENTITIES)})|(?P<PHONE>{'|'.join(PHONES)})|(?P<bare>\d{{11,12}}))"
-    rf"(?![\dA-Za-z]|[-.,:#]\d|(?i:{UNIT}))"
+    rf"(?![\dA-Za-z]|[-.:#]\d|(?<=\d{{7}}),\d\d\b|(?i:{UNIT}))"
 )
 # After one of these words, any long enough number counts.
 ANNOUNCED = re.compile(

@@ -7,12 +7,11 @@ from collections.abc import Iterator, Sequence
 from jobs.privacy.index import Index, Spelling, Strength
 from jobs.privacy.labels import MASK, Kind, Secret
 from jobs.privacy.words import JAPANESE, LISTS, Words, base_form, fold
-from jobs.terms.words import STOP_WORDS
+from jobs.terms.words import LONGEST_WORD, STOP_WORDS
 
 GRAMMAR = STOP_WORDS | LISTS["grammar"]
 HONORIFIC = re.compile(rf"\s?(?:{'|'.join(LISTS['honorifics'])})")
 KATAKANA, HIRAGANA = re.compile("[ァ-ヺーｦ-ﾟ]"), re.compile("[ぁ-ゖ ]+")
-SENTENCE_END = re.compile(r"[.!?\n•]")
 ADDRESS_MARKS = ("/", "#", "=")
 SHORTEST_HEAD, LONGEST_ABBREVIATION, SHORTEST_FIGURE = 3, 4, 3
 
@@ -63,7 +62,7 @@ class Mention:
         owner = self.spelling.owner
         if not owner or any(self.written in index.names for index in indexes) or self._may_be_another():
             return Secret(self.start, self.end, Kind.NAME, self.written)
-        closing = owner[len(owner.rstrip('.)»"”')) :]
+        closing = owner[len(owner.rstrip('.)»"”')) :] if self.spelling.strength is Strength.WHOLE else ""
         end = self.end + len(closing) * self.words.text.startswith(closing, self.end)
         return Secret(self.start, end, Kind.NAME, owner)
 
@@ -82,7 +81,7 @@ class Mention:
             return True
         if KATAKANA.match(self.written) and KATAKANA.match(before):
             return False
-        if HONORIFIC.match(text, self.end) or self.written == text.strip():
+        if HONORIFIC.match(text, self.end) or len(self.written) == len(text):
             return True
         runs_on = KATAKANA.match(self.written[-1]) and KATAKANA.match(after)
         too_short = len(self.written) < (SHORTEST_HEAD if HIRAGANA.fullmatch(self.written) else 2)
@@ -103,18 +102,14 @@ class Mention:
         if HONORIFIC.match(text, self.end):
             return True
         if self.written[0].isupper():
-            return is_telling or (len(self.written) > 1 and not self._opens_sentence())
-        is_careless_question = text.endswith("?") and self.words.has_no_capitals
-        return is_telling and (is_careless_question or self.words.at(self.first - 1).lower() in LISTS["titles"])
-
-    def _opens_sentence(self) -> bool:
-        gap = self.words.gaps[self.first]
-        follows_title = self.words.at(self.first - 1).lower() in LISTS["titles"]
-        return not follows_title and (bool(SENTENCE_END.search(gap)) or (self.first == 0 and MASK not in gap))
+            return is_telling or (len(self.written) > 1 and not self.words.opens_sentence(self.first))
+        is_careless_question = self.words.is_question and self.words.has_no_capitals
+        return is_telling and (is_careless_question or self._follows_title())
 
     def _may_be_another(self) -> bool:
         words = self.words
-        if words.gaps[self.first].endswith(ADDRESS_MARKS) or self.keys[0].isdigit():
+        is_in_id = ":" in (words.gaps[self.first], words.gaps[self.last + 1])
+        if is_in_id or words.gaps[self.first].endswith(ADDRESS_MARKS) or self.keys[0].isdigit():
             return True
         if self.rest not in ("", "s"):  # Bergström is someone else, while Bergkoncernen has an inflected head
             return self._head() == self.rest
@@ -122,14 +117,19 @@ class Mention:
             return False
         has_other_surname = words.gaps[self.last + 1] in (" ", "-") and words.at(self.last + 1).istitle()
         has_other_first_name = words.gaps[self.first] in (" ", "-") and self._follows_name()
-        may_be_a_word = (self._opens_sentence() or self.written.islower()) and words.is_ordinary(self.written)
-        return has_other_surname or has_other_first_name or (may_be_a_word and not words.text.endswith("?"))
+        may_be_a_word = words.opens_sentence(self.first) and words.is_ordinary(self.written) and not words.is_question
+        return has_other_surname or has_other_first_name or may_be_a_word
 
     def _follows_name(self) -> bool:
         before = self.words.at(self.first - 1)
-        return before.istitle() and before.lower() not in LISTS["titles"] and not self.words.is_ordinary(before)
+        if not before.istitle() or self._follows_title():
+            return False
+        return not (self.words.opens_sentence(self.first - 1) and self.words.is_ordinary(before))
+
+    def _follows_title(self) -> bool:
+        return self.words.at(self.first - 1).lower() in LISTS["titles"]
 
 
 def _cut(word: str, letters: int) -> int:
     """Where in the word so many letters of its key end, their accents included."""
-    return next((cut for cut in range(len(word)) if len(fold(word[: cut + 1])) > letters), len(word))
+    return next((cut for cut in range(LONGEST_WORD) if len(fold(word[: cut + 1])) > letters), len(word))

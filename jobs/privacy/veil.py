@@ -1,14 +1,18 @@
 """Turns what is private into labels on its way to a model, and labels back on their way out."""
 
 from collections.abc import Callable, Collection, Iterable
-from typing import Any
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
 
 from jobs.privacy.contacts import find_contacts
 from jobs.privacy.index import Index, shared_index
 from jobs.privacy.labels import LABEL, MASK, Kind, Labels, Secret
 from jobs.privacy.names import find_names
+from jobs.privacy.words import LISTS
 from schemas.tables import Cell, Table
 
+Model = TypeVar("Model", bound=BaseModel)
 WRAPPING = " []<>{}*`\"'"
 
 
@@ -39,19 +43,18 @@ class Veil:
         filters = {
             self.hide(name): self._hide_cell(cell, name in private_names) for name, cell in table.filters.items()
         }
-        columns = [column.model_copy(update={"title": self.hide(column.title)}) for column in table.columns]
-        return table.model_copy(
+        columns = [self._hide_fields(column, "name", "title") for column in table.columns]
+        return self._hide_fields(table, "title", "query", "gaps").model_copy(
             update={
                 "rows": list(map(hide_row, table.rows)),
                 "totals": table.totals and hide_row(table.totals),
                 "filters": filters,
                 "columns": columns,
-                **{field: self.hide_value(getattr(table, field)) for field in ("title", "query", "gaps")},
             }
         )
 
     def hide_value(self, value: Any) -> Any:
-        return _map_strings(value, self.hide)
+        return _map_strings(value, lambda text: text if text in LISTS["structure"] else self.hide(text))
 
     def reveal(self, text: str) -> str:
         """A label that was never given out stays as it is: see `unknown_labels`."""
@@ -75,6 +78,9 @@ class Veil:
     def _needs_label(self, cell: Cell) -> bool:
         label = LABEL.fullmatch(str(cell))
         return cell not in (None, "") and not (label and self._labels.value(label))
+
+    def _hide_fields(self, model: Model, *fields: str) -> Model:
+        return model.model_copy(update={field: self.hide_value(getattr(model, field)) for field in fields})
 
     def _hide_cell(self, cell: Cell, is_private: bool) -> Cell:
         if is_private and self._needs_label(cell):

@@ -9,6 +9,7 @@ from itertools import accumulate
 
 from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
 
+from jobs.privacy.labels import MASK
 from jobs.terms.words import KANJI_AND_KANA, LONGEST_WORD
 
 LISTS = {
@@ -29,6 +30,7 @@ PLAIN_LETTERS = str.maketrans(dict(zip("øæłđðı髙﨑邊邉澤齋齊", "oal
 # Read from the word's end. All endings go, since a name may itself end like a case: Максим, Максима, Максимом.
 CASE_ENDINGS = re.compile(r"(?:ог[ое])?(?:[аеиоуыэюяь]|[мх](?=[аеиоыя]))*")
 FLEETING_VOWEL = re.compile(r"(?<=ав)е(?=л$)|(?<=^л)[еь](?=в$)|(?<=...)[ео](?=[цк]$)")
+SENTENCE_END = re.compile(r"[.!?\n•]")
 SHORTEST_STEM = 2
 
 
@@ -69,10 +71,15 @@ class Words:
         self.line = f" {' '.join(self.keys)} "
         self.places = list(accumulate([len(each) + 1 for each in self.keys], initial=0))
         self._is_english = not LISTS["english"].isdisjoint(self.written)
-        self.has_no_capitals = text.islower()
+        self.has_no_capitals, self.is_question = text.islower(), text.rstrip().endswith(("?", "？"))
 
     def at(self, number: int) -> str:
         return self.written[number] if 0 <= number < len(self.written) else ""
+
+    def opens_sentence(self, number: int) -> bool:
+        if number == 0:
+            return MASK not in self.gaps[0]
+        return bool(SENTENCE_END.search(self.gaps[number])) and self.written[number - 1].lower() not in LISTS["titles"]
 
     def is_ordinary(self, word: str) -> bool:
         if RUSSIAN.match(word):
