@@ -38,6 +38,15 @@ class DeclaredColumn(BaseModel, extra="forbid", frozen=True):
         return self
 
 
+class Listing(BaseModel):
+    """What a caller is told of a calculation: never its database or its SQL."""
+
+    name: str
+    title: str
+    description: str
+    input_schema: dict[str, Any] = Field(description="The JSON Schema of its arguments.")
+
+
 class Calculation(BaseModel, extra="forbid", frozen=True, hide_input_in_errors=True):
     name: str
     title: Text
@@ -55,6 +64,9 @@ class Calculation(BaseModel, extra="forbid", frozen=True, hide_input_in_errors=T
 
     def is_open_to(self, grant: Grant) -> bool:
         return all(map(grant.sees, self.kinds)) if self.kinds else grant.sees_everything
+
+    def listing(self) -> Listing:
+        return Listing(name=self.name, title=self.title, description=self.description, input_schema=self.input_schema())
 
     def input_schema(self) -> dict[str, Any]:
         period = {name: {"type": "string", "description": about} for name, about in PERIOD.items() if self.period}

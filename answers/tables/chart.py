@@ -11,6 +11,7 @@ from rich.cells import cell_len, set_cell_size
 from answers.tables.text import facts, heading, is_amount, is_numeric, shown
 from schemas.tables import Cell, Table
 
+NO_CHART = "This table makes no chart, which takes two rows or more, and a column of numbers after the first."
 MOST_BARS = 40
 WIDTH, MARGIN, LINE, BAR, TOP = 800, 16, 24, 16, 64
 LETTER = 7.5  # about the width of one at the chart's size
@@ -60,7 +61,7 @@ def _bars(labels: list[str], cells: list[Cell]) -> Iterator[str]:
     written = [_cut(shown(cell, grouped=True), LONGEST_VALUE) or "–" for cell in cells]
     left = 2 * MARGIN + LETTER * max(map(cell_len, labels))
     room = WIDTH - left - 2 * MARGIN - LETTER * max(map(len, written))
-    lowest, highest = min(0, *values), max(0, *values)
+    lowest, highest = min(Decimal(0), *values), max(Decimal(0), *values)
 
     def across(value: Decimal | int) -> float:
         return left + room * float((value - lowest) / (highest - lowest or 1))

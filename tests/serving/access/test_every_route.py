@@ -27,6 +27,7 @@ publish = pytest.fixture(scope="module")(for_one_test.publish.__wrapped__)
 
 OPEN_TO_ALL = {"/health", "/health/live", "/login", "/logout"}
 WITHOUT_DATA = {"/", "/docs", "/docs/{name}", "/openapi.json", "/v1/verify", "/v1/ask/workbook", "/v1/ask/chart"}
+COUNT_BY_KIND = {"/v1/calculations", "/v1/calculations/{name}"}
 TAKE_WRITES = {"/v1/events", "/v1/packs/{pack}/files"}
 FILTER_BY_KIND = {
     *("/search", "/documents/{id}", "/debates/{id}", "/mcp"),
@@ -42,14 +43,19 @@ FILTER_BY_KIND = {
 }
 DEBATES = {"/debates/{id}", "/v1/debates/{id}"}  # which hold only speeches, whoever asks
 
-MARKERS = re.compile(r'okapi|quokka|narwhal|axolotl|"(?:tender|article)":\d')  # the last is a count
+MARKERS = re.compile(r'okapi|quokka|narwhal|axolotl|"(?:tender|article|insurance)"[:,]\d')  # the last is a count
 PACK, ASKED = "narwhal", "quokka"
 IDS = ["speech:1", "article:axolotl", f"tender:{PACK}/terms.txt"]
 IN_PATH = {"id": IDS, "pack": [PACK], "keyword": [ASKED], "name": ["failures"]}
-IN_PATH_OF = {"/v1/stories/{id}": {"id": [1]}, "/docs/{name}": {"name": ["swagger-ui.css"]}}
+IN_PATH_OF = {
+    "/v1/calculations/{name}": {"name": ["speeches_by_speaker", "requirements_by_category"]},
+    "/v1/stories/{id}": {"id": [1]},
+    "/docs/{name}": {"name": ["swagger-ui.css"]},
+}
 IN_QUERY = {"q": ASKED, "name": ASKED, "file": "terms.txt", "page": 1}
 FILE = {"files": {"files": ("more.txt", b"The supplier shall report.")}, "data": {"pack": PACK}}
 BODIES = {
+    "/v1/calculations/{name}": [{"json": {}}],
     "/v1/events": [
         {"json": tender("Changed.", pack=PACK)},
         {"json": {"kind": "article", "source_id": "1", "text": "A."}},
@@ -128,11 +134,11 @@ def test_nothing_leaks_and_nothing_is_written(site, database, caller):
     client, headers, open_to_it, skip = site.http, {"X-Forwarded-For": "192.0.2.7"}, OPEN_TO_ALL, ()
     if caller == "speeches":
         headers = bearer(site.token(caller, "read", "write", kinds=["speech"]))
-        open_to_it = OPEN_TO_ALL | WITHOUT_DATA | FILTER_BY_KIND
+        open_to_it = OPEN_TO_ALL | WITHOUT_DATA | FILTER_BY_KIND | COUNT_BY_KIND
     elif caller == "write-only":
         headers, open_to_it, skip = bearer(site.token(caller, "write")), OPEN_TO_ALL | WITHOUT_DATA, TAKE_WRITES
     elif caller == "public":
-        client, headers, open_to_it = site.public, {}, OPEN_TO_ALL | WITHOUT_DATA | FILTER_BY_KIND
+        client, headers, open_to_it = site.public, {}, OPEN_TO_ALL | WITHOUT_DATA | FILTER_BY_KIND | COUNT_BY_KIND
     before = everything_in(database)
     answers = list(walk(site, client, headers, skip))
     assert {str(answer.url): leaked(answer) for _, answer in answers if leaked(answer)} == {}
