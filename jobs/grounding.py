@@ -11,7 +11,7 @@ from jobs.numbers import Evidence
 from schemas.calls import Misstep, MisstepKind
 
 QUOTATION = re.compile(
-    r"[\"“”„]([^\"“”„]+)[\"“”]|[«»]([^«»]+)[«»]|[「『]([^」』]{1,2000})[」』]"
+    r"[\"“”„]([^\"“”„]+)[\"“”]|[«»]([^«»]+)[«»]|「([^「」]+)」|『([^『』]+)』"
     r"|(?<![\w.,])['‘’]((?:[^'‘’]|(?<=\w)['’](?=\w)){1,2000}?)['’](?!\w)"
 )
 OMISSION = re.compile(r"\.{3}|…|-{3}|- - -")

@@ -31,7 +31,7 @@ LINK = re.compile(
     re.I,
 )
 DOTTED = re.compile(
-    rf"(?<!{LETTER})(?P<name>{LETTER}++(?:[-_.+@]++{LETTER}++)++)(?P<path>(?::\d+)?[/?#](?=\w){UP_TO_STOP})?"
+    rf"(?<!{LETTER})(?P<name>{LETTER}++(?:[-_.+@]++{LETTER}++)++)(?P<path>(?::\d+)?[/?#](?=[/?#.~%]{{0,9}}\w){UP_TO_STOP})?"
 )
 DOMAIN = re.compile(
     rf"\w\.(?i:{WORDS['common_domains']}|xn--\w+)$|\w[\w-]\.(?!(?i:{WORDS['no_domains']})$)(?:[a-zа-я]{{2,24}}|[A-Z]{{3,24}})$"
@@ -47,7 +47,8 @@ BRACKETS = re.compile(r"([\[【〔〖⟦(（{<])([^\[\]【】〔〕〖〗⟦⟧(
 IN_BRACKETS = re.compile(
     rf"(?P<mark>[{CITING}{GAP}])|(?P<label>(?:{WORDS['document']})(?![^\W\d_]))"
     rf"|(?:(?P<table>{WORDS['table']}) ?)?(?P<first>\d++)(?: ?[-–—] ?t?(?P<last>\d++))?(?::\d++)?"
-    rf"|(?:{WORDS['place']})\.? ?\d[\d.–-]*+|(?:{WORDS['filler']}|{WORDS['table']})\b|†.*|[\s,;:.&^#_*`、，：]|(?P<prose>.)",
+    rf"|(?:{WORDS['place']})\.? ?\d[\d.–-]*+|(?:{WORDS['filler']}|{WORDS['table']})\b"
+    r"|†.*|[\s,;:.&^#_*`、，：]|(?P<prose>.)",
     re.I,
 )
 SPELLED_OUT = re.compile(rf"\b((?:{WORDS['one_source']}) )(\d{{1,3}})\b(?![.,]?\d)", re.I)

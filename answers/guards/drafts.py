@@ -10,8 +10,9 @@ from answers.guards.marks import DOUBT, documents_in, renumbered, tables_in
 from answers.guards.quotations import Quotations
 from answers.guards.register import Register
 from answers.tools.results import Source
-from jobs.cleaning.language import language_of
+from jobs.cleaning.language import SHORTEST_SURE, language_of
 from jobs.embedding.embedder import Embedder
+from jobs.grounding import QUOTATION
 from jobs.support import Original, Support
 from schemas.answers import Cited, Stretch
 from schemas.calls import Misstep, MisstepKind
@@ -41,7 +42,7 @@ def check(draft: str, register: Register, question: str, embedder: Embedder | No
     citations, shown = Citations(register, question), list(register.documents.values())
     marked = citations.read(draft)
     sentences = sentences_of(marked)
-    language = language_of(None, " ".join([*(sentence.words for sentence in sentences), question]))
+    language = _language(sentences, question)
     sources = [_cited(number, shown[place]) for number, place in enumerate(documents_in(marked), 1)]
     tables = [register.tables[place] for place in tables_in(marked)]
 
@@ -53,6 +54,12 @@ def check(draft: str, register: Register, question: str, embedder: Embedder | No
     text = "\n\n".join([text, *missing_notes(text, tables, language)])
     missteps = [*dict.fromkeys(citations.missteps), *faults, *map(_doubt, doubted)]
     return Verdict(text, sources, tables, spans, missteps, faults)
+
+
+def _language(sentences: list[Sentence], question: str) -> str:
+    """Quotations keep their source's language, and a few words tell too little."""
+    own = QUOTATION.sub("", " ".join(sentence.words for sentence in sentences))
+    return language_of(None, own if len(own) >= SHORTEST_SURE else f"{own} {question}")
 
 
 def _faults(sentences: list[Sentence], register: Register, question: str, language: str) -> list[Misstep]:

@@ -13,6 +13,7 @@ from jobs.sentences import find_sentences
 LINE = re.compile(rf"^.*\S.*(?:\n+[{CITING}]+\.?$)*", re.M)  # marks on a line of their own belong to the one above
 OPENING = re.compile(r"\s*(?:(?P<heading>#+ )|(?P<quote>> ?)|(?P<bullet>[-*•+] )|(?P<row>\|))?")
 NUMBERING = re.compile(r"(?:\*\*)?(\d{1,2})[.)] ")
+MARKS_AFTER_WORD = re.compile(rf" ?[{CITING}{GAP}]++(?!\w)")
 STOP_INSIDE = re.compile(r"[.!?…](?=.{2})")
 
 
@@ -67,11 +68,16 @@ def _sentences(line: str, offset: int, kind: str | None) -> Iterator[Sentence]:
     starts = [] if kind in ("row", "quote") else [span.start for span in find_sentences(masked)[1:]]
     for start, end in zip([0, *starts], [*starts, len(line)], strict=True):
         written = line[start:end].rstrip(" |")
-        words = " ".join(re.sub(rf" ?[{CITING}{GAP}]+(?=\W|$)", "", written).replace("**", "").split())
-        words, marks = MARK_OR_GAP.sub(" ", words).strip(), "".join(MARK.findall(written))
-        if kind == "quote" and not QUOTATION.search(words):
-            words = f"“{words}”"
+        words, marks = _words(line[start:end], kind), "".join(MARK.findall(written))
         yield Sentence(offset + start, offset + start + len(written), words, marks, bool(marks), GAP in written)
+
+
+def _words(written: str, kind: str | None) -> str:
+    """A block quote is a quotation, and a number that opens a sentence here is no list's."""
+    words = " ".join(MARK_OR_GAP.sub(" ", MARKS_AFTER_WORD.sub("", written)).replace("**", "").split())
+    if kind == "quote" and not QUOTATION.search(words):
+        return f"“{words}”"
+    return re.sub(r"^\d+(?=[.)](?!\d))", r"\g<0> ", words)
 
 
 def _cover_paragraph(sentences: list[Sentence]) -> None:

@@ -11,35 +11,50 @@ from jobs.support.speakers import is_misattributed, without_attribution
 __all__ = ["Original", "Support"]
 
 FEWEST_WORDS = 3
-SURE_SHARE = 0.65
-LEAST_SHARE = 0.3
-RIVAL_LEAD = 0.25
-LEAST_NEARNESS = 0.62
-LEAST_NEARNESS_TRANSLATED = 0.55
-SHARE_WEIGHT = 0.4
+# Shares of a sentence's words.
+SURE_SHARE, LEAST_SHARE, RIVAL_SHARE_LEAD = 0.65, 0.1, 0.3
+# A fit is a cosine plus a weighted share.
+SHARE_WEIGHT, LEAST_FIT, LEAST_TRANSLATED_FIT, RIVAL_FIT_LEAD, SURE_FIT = 0.6, 0.5, 0.44, 0.065, 0.9
+MOST_RIVALS = 7
 
 
 class Support:
-    """For one answer, in `language`. `shown` is all that its writer saw."""
+    """For one answer, in `language`. `shown` is all that its writer saw.
+
+    Speeches in one debate are so alike that a wrong one often fits well. It shows in that a rival fits better.
+    """
 
     def __init__(self, shown: Sequence[Original], language: str, embedder: Embedder | None) -> None:
         self._shown, self._language = shown, language
-        self._overlap, self._meaning = Overlap(shown, language), embedder and Meaning(embedder)
+        self._overlap, self._meaning = Overlap(shown, language), Meaning(embedder) if embedder else None
 
-    def bears_out(self, sentence: str, places: Sequence[int]) -> bool:
+    def bears_out(self, sentence: str, cited: Sequence[int]) -> bool:
         """Names decide first, then words, and only then meaning. What cannot be judged is let stand."""
-        cited = [self._shown[place] for place in places]
-        if is_misattributed(sentence, cited, self._shown):
+        if is_misattributed(sentence, [self._shown[place] for place in cited], self._shown):
             return False
         said = without_attribution(sentence)
         if len(stems := self._overlap.stems(said)) < FEWEST_WORDS:
             return True
-        share, best_share = self._overlap.shares(stems, places)
-        is_translated = any(original.language != self._language for original in cited)
-        if not is_translated and best_share - share >= RIVAL_LEAD:
+        share, shares = self._overlap.shares(stems, cited)
+        is_translated = any(self._shown[place].language != self._language for place in cited)
+        if not is_translated and max(shares) - share >= RIVAL_SHARE_LEAD:
             return False
         if share >= SURE_SHARE:
             return True
-        if not self._meaning or (nearness := self._meaning.nearness(said, cited)) is None:
+        fits = [fit for place in cited if (fit := self._fit(said, place, share, is_cited=True)) is not None]
+        if len(fits) < len(cited):
             return is_translated or share >= LEAST_SHARE
-        return nearness + SHARE_WEIGHT * share >= (LEAST_NEARNESS_TRANSLATED if is_translated else LEAST_NEARNESS)
+        least = LEAST_TRANSLATED_FIT if is_translated else LEAST_FIT
+        return max(fits) >= SURE_FIT or (max(fits) >= least and not self._is_outdone(said, cited, shares, max(fits)))
+
+    def _is_outdone(self, said: str, cited: Sequence[int], shares: list[float], fit: float) -> bool:
+        """Speakers repeat themselves, so their own other speeches are no rivals."""
+        speakers, titles = {self._shown[p].speaker for p in cited} - {""}, {self._shown[p].title for p in cited}
+        rivals = [place for place, one in enumerate(self._shown) if place not in cited and one.speaker not in speakers]
+        rivals.sort(key=lambda place: (self._shown[place].title in titles, shares[place]), reverse=True)
+        fits = (self._fit(said, place, shares[place], is_cited=False) for place in rivals[:MOST_RIVALS])
+        return any(other is not None and other - fit > RIVAL_FIT_LEAD for other in fits)
+
+    def _fit(self, said: str, place: int, share: float, is_cited: bool) -> float | None:
+        nearness = self._meaning.nearness(said, self._shown[place], is_cited) if self._meaning else None
+        return None if nearness is None else nearness + SHARE_WEIGHT * share

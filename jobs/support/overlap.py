@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Sequence
 from functools import cache
-from os.path import commonprefix
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +14,9 @@ from jobs.support.speakers import PARTIES, REPORTING, WORDS
 from jobs.terms.words import LETTER, pairs
 
 WORD = re.compile(f"{LETTER}{{3,}}")
-FRAMING = re.compile("|".join([REPORTING, *WORDS["framing"].split(), *(f"(?:{p.pattern}).*" for p in PARTIES.values())]))
+FRAMING = re.compile(
+    "|".join([REPORTING, *WORDS["framing"].split(), *(f"(?:{p.pattern}).*" for p in PARTIES.values())])
+)
 WEIGHTS = {Role.NAME: 1.0, Role.NOUN: 1.0, Role.ADJECTIVE: 0.6, Role.OTHER: 0.6, Role.ROUTINE: 0.2}
 SHORTEST_PART = 5
 MOST_WORDS = 60
@@ -36,15 +37,15 @@ class Overlap:
         stems = {_stem(word.written, word.lemma): WEIGHTS[word.role] for word in words if word.role in WEIGHTS}
         return stems | dict.fromkeys(pairs(sentence)[:MOST_WORDS], WEIGHTS[Role.OTHER])
 
-    def shares(self, stems: dict[str, float], cited: Sequence[int]) -> tuple[float, float]:
-        """The share that the cited originals hold together, and the most that any one holds.
+    def shares(self, stems: dict[str, float], cited: Sequence[int]) -> tuple[float, list[float]]:
+        """The share that the cited originals hold together, and the share that each original holds.
 
         A word that many of the originals use says little about which one is meant.
         """
         held = np.array([self._held(stem) for stem in stems])
         weights = np.array([weight / math.sqrt(max(1, self._held(stem).sum())) for stem, weight in stems.items()])
         weights /= weights.sum()
-        return float(weights @ held[:, cited].max(1)), float((weights @ held).max())
+        return float(weights @ held[:, cited].max(1)), (weights @ held).tolist()
 
     def _find(self, stem: str) -> NDArray[np.float64]:
         """Half for one end of a long word."""
@@ -55,6 +56,7 @@ class Overlap:
 
 def _stem(written: str, lemma: str) -> str:
     """What the form shares with its lemma. A short one must begin a word."""
-    shared = commonprefix([written.lower(), lemma.lower()])
-    stem = re.sub(r"(?<=....)(?:ing|ed|[aes])$", "", shared if len(shared) > 2 else written.lower())
+    form = written.lower()
+    shared = next(form[:end] for end in range(len(form), -1, -1) if lemma.lower().startswith(form[:end]))
+    stem = re.sub(r"(?<=....)(?:ing|ed|[aes])$", "", shared if len(shared) > 2 else form)
     return stem if len(stem) >= SHORTEST_PART else f" {stem}"

@@ -16,6 +16,7 @@ ATTRIBUTION = re.compile(
     rf"(?:\b(?:[Aa]ccording to(?: the)?|[Ee]nligt) (?P<after>{NAME})(?: \((?P<after_party>{CODES})\))?"
     rf"|\b(?P<name>{NAME})(?: \((?P<party>{CODES})\))? (?:also )?(?:{REPORTING})\b(?: that\b| att\b)?)"
 )
+SUBJECT = re.compile(rf"(?P<name>{NAME})(?: \((?P<party>{CODES})\))? (?!(?:{WORDS['passive']})\b)")
 
 
 def without_attribution(sentence: str) -> str:
@@ -24,10 +25,10 @@ def without_attribution(sentence: str) -> str:
 
 def is_misattributed(sentence: str, cited: Sequence[Original], shown: Sequence[Original]) -> bool:
     """A speech may report what another party or an outsider says, but seldom stands for another speaker's words."""
-    found = ATTRIBUTION.search(sentence)
+    found = ATTRIBUTION.search(sentence) or SUBJECT.match(sentence)
     if not found or not all(original.speaker for original in cited):
         return False
-    name, party = found["name"] or found["after"], found["party"] or found["after_party"]
+    name, party = found["name"] or found["after"], found["party"] or found.groupdict().get("after_party")
     if any(_surname(original) in sentence for original in cited):
         return bool(party) and _is_speaker(name, cited) and all(one.party not in ("", party) for one in cited)
     if party or _is_speaker(name, shown):
@@ -41,7 +42,8 @@ def _surname(original: Original) -> str:
 
 
 def _is_speaker(name: str, originals: Sequence[Original]) -> bool:
-    return any(_surname(original) in name.split() for original in originals)
+    """By the whole name or the surname alone, since two members can share one."""
+    return any(name == _surname(one) or (one.speaker and name.endswith(one.speaker)) for one in originals)
 
 
 def _speaks_of(original: Original, party: str) -> bool:
