@@ -11,3 +11,7 @@ def pack_members(connection: Connection, packs: list[str]) -> list[int]:
 
 def titles(connection: Connection, numbers: list[int]) -> dict[int, str]:
     return dict(queries.titles(connection, numbers=numbers))
+
+
+def numbers_of(connection: Connection, ids: list[str]) -> list[int]:
+    return [number for (number,) in queries.numbers_of(connection, ids=ids)]

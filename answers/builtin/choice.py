@@ -17,14 +17,23 @@ from schemas.kinds import Kind
 from schemas.results import Span
 from store.search import Found
 
-PROMISING, ANSWERING = 0.8, 1.1  # strengths: of a passage that is read, and of a quotation that is given
+PROMISING, ANSWERING = 0.8, 0.9  # strengths: of a passage that is read, and of a quotation that is given
+NARROW_LEEWAY = 0.25
 NEAR_THE_BEST = 0.8
 MOST_QUOTATIONS = 4
 SENTENCES_WEIGHED = 3  # in each passage, since embedding them is what takes time
 LOOK_AROUND, SHORT, LONGEST = 600, 70, 700  # characters
 SAME_WORDS = 0.6
-FLAWS = {"courtesy": 0.5, "question": 0.3, "fragment": 0.2, "dangling": 0.1, "debate": 0.1}
-FULL_STOP = re.compile(r"[.!?。！？…][\"”'’»)」]?$")
+FLAWS = {
+    "courtesy": 0.6,
+    "question": 0.5,
+    "fragment": 0.4,
+    "short": 0.15,
+    "debate": 0.25,
+    "dangling": 0.15,
+    "pointing": 0.1,
+}
+FULL_STOP = re.compile(r"(?<!\.)[.!?。！？][\"”'’»)」]?$")
 
 
 @dataclass(frozen=True)
@@ -40,18 +49,20 @@ class Quotation:
 
     def repeats(self, other: "Quotation") -> bool:
         shared, fewest = self.words & other.words, min(len(self.words), len(other.words))
-        overlaps = self.document is other.document and self.span.start < other.span.end > other.span.start < self.span.end
-        return overlaps or len(shared) >= SAME_WORDS * fewest
+        return (self.document is other.document and _overlap(self.span, other.span)) or len(
+            shared
+        ) >= SAME_WORDS * fewest
 
 
-def choose(leads: list[Lead], meaning: Meaning | None) -> list[Quotation]:
-    """The best first, and none where nothing answers."""
-    floor = max(PROMISING, NEAR_THE_BEST * leads[0].strength) if leads else PROMISING
+def choose(leads: list[Lead], meaning: Meaning | None, is_narrow: bool) -> list[Quotation]:
+    """The best first, and none where nothing answers. Among few documents, chance gives no near one, so less will do."""
+    leeway = NARROW_LEEWAY * is_narrow
+    floor = max([PROMISING - leeway, *(NEAR_THE_BEST * lead.strength for lead in leads[:1])])
     promising = _varied([lead for lead in leads if lead.strength >= floor])[:MOST_QUOTATIONS]
     quotations = [found for lead in promising if (found := _best_in(lead, meaning))]
-    floor = max([ANSWERING, *(NEAR_THE_BEST * quotation.strength for quotation in quotations)])
+    floor = max([ANSWERING - leeway, *(NEAR_THE_BEST * quotation.strength for quotation in quotations)])
     chosen: list[Quotation] = []
-    for quotation in sorted(quotations, key=lambda quotation: quotation.flaws - quotation.strength):
+    for quotation in sorted(quotations, key=lambda quotation: quotation.flaws / 2 - quotation.strength):
         if quotation.strength >= floor and not any(map(quotation.repeats, chosen)):
             chosen.append(quotation)
     return chosen
@@ -60,7 +71,9 @@ def choose(leads: list[Lead], meaning: Meaning | None) -> list[Quotation]:
 def voice_of(document: Found) -> str | None:
     """Its speakers, or else its outlet."""
     try:
-        return ", ".join(document.speakers) or (urlsplit(document.url or "").hostname or "").removeprefix("www.") or None
+        return (
+            ", ".join(document.speakers) or (urlsplit(document.url or "").hostname or "").removeprefix("www.") or None
+        )
     except ValueError:
         return None
 
@@ -76,7 +89,7 @@ def _best_in(lead: Lead, meaning: Meaning | None) -> Quotation | None:
     """A sentence is judged with its passage. Where the question's words do not point one out, meaning must."""
     reading, document = lead.reading, lead.reading.document
     sentences = _sentences_around(document, lead.span)
-    inside = [span for span in sentences if span.start < lead.span.end and lead.span.start < span.end]
+    inside = [span for span in sentences if _overlap(span, lead.span)]
     flaws = {span: sum(FLAWS.get(cue, 0) for cue in _cues(document, span)) for span in inside}
     inside.sort(key=lambda span: flaws[span] - reading.coverage(span))
     if not (spans := inside if reading.is_foreign else inside[:SENTENCES_WEIGHED]):
@@ -84,7 +97,7 @@ def _best_in(lead: Lead, meaning: Meaning | None) -> Quotation | None:
     closeness = meaning.closeness_of([span.of(document.text) for span in spans]) if meaning else [None] * len(spans)
     strengths = {span: reading.strength(span, close) for span, close in zip(spans, closeness, strict=True)}
     best = max(spans, key=lambda span: strengths[span] - flaws[span])
-    strength = (lead.strength + max(lead.strength, strengths[best])) / 2
+    strength = (lead.strength + max(strengths.values())) / 2
     return Quotation(document, _with_context(document, sentences, best), strength, flaws[best])
 
 
@@ -103,14 +116,18 @@ def _with_context(document: Found, sentences: list[Span], best: Span) -> Span:
     place, (start, end) = sentences.index(best), best
     before = sentences[place - 1] if place else None
     if before and "dangling" in _cues(document, best) and _joins(document, before, best):
-        start = start if "courtesy" in _cues(document, before) else before.start
+        start = start if {"courtesy", "debate"} & set(_cues(document, before)) else before.start
     for last, following in zip(sentences[place : place + 3], sentences[place + 1 :], strict=False):
-        is_open = {"question", "fragment"} & set(_cues(document, last))
+        is_open = {"question", "fragment", "heading"} & set(_cues(document, last))
         goes_on = is_open or (end - start < SHORT and "\n" not in document.text[end : following.start])
         if not goes_on or not _joins(document, Span(start, end), following):
             break
         end = following.end
     return Span(start, end)
+
+
+def _overlap(first: Span, second: Span) -> bool:
+    return first.start < second.end and second.start < first.end
 
 
 def _joins(document: Found, first: Span, second: Span) -> bool:
@@ -124,8 +141,10 @@ def _cues(document: Found, span: Span) -> Iterator[str]:
     yield from (cue for cue in cues if document.kind == Kind.SPEECH or cue == "dangling")
     if said.endswith(("?", "？")):
         yield "question"
-    elif not FULL_STOP.search(said[-2:]):
-        yield "fragment"
+    elif not FULL_STOP.search(said[-3:]):
+        yield "heading" if document.kind == Kind.TENDER else "fragment"
+    elif len(said.encode()) < SHORT:
+        yield "short"
 
 
 @cache

@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Sequence
 from functools import lru_cache
 from importlib.resources import files
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,16 +13,26 @@ from jobs.embedding.embedder import Embedder, Floats
 from store.database import Connection
 from store.vectors import active_set
 
-YARDSTICK: dict[str, str] = tomllib.loads(files(__package__).joinpath("yardstick.toml").read_text("utf-8"))
+TEXTS = tomllib.loads(files(__package__).joinpath("yardstick.toml").read_text("utf-8"))
+VAGUENESS_WEIGHT = 0.6
+
+
+class Yardstick(NamedTuple):
+    """A model's mean cosine of a question with the answers to others and with its own, and its decoys' vectors."""
+
+    unrelated: float
+    answering: float
+    decoys: Floats
 
 
 class Meaning:
-    """That of one topic."""
+    """That of one topic. The nearer it is to texts that say nothing, the more it takes to be close to it."""
 
     def __init__(self, embedder: Embedder, topic: str) -> None:
-        self._embedder = embedder
-        self._unrelated, self._answering = _yardstick(embedder)
-        self.vector = embedder.embed_query(topic)
+        unrelated, answering, decoys = _yardstick(embedder)
+        self._embedder, self.vector = embedder, embedder.embed_query(topic)
+        vagueness = max(0.0, float(np.sort(decoys @ self.vector)[-2:].mean()) - unrelated)
+        self._zero, self._unit = unrelated + VAGUENESS_WEIGHT * vagueness, answering - unrelated
 
     @classmethod
     def of(cls, connection: Connection, resources: Resources, topic: str) -> "Meaning | None":
@@ -29,19 +40,18 @@ class Meaning:
         return cls(resources.embedders.of(stored), topic) if stored else None
 
     def closeness(self, cosine: float) -> float:
-        return (cosine - self._unrelated) / (self._answering - self._unrelated)
+        return (cosine - self._zero) / self._unit
 
     def closeness_of(self, texts: Sequence[str]) -> list[float]:
         return [self.closeness(float(cosine)) for cosine in _embed(self._embedder, texts) @ self.vector]
 
 
 @lru_cache(maxsize=1)
-def _yardstick(embedder: Embedder) -> tuple[float, float]:
-    """The mean cosine of a question with the answers to others, and with its own."""
-    questions = np.array([embedder.embed_query(question) for question in YARDSTICK])
-    cosines = questions @ _embed(embedder, list(YARDSTICK.values())).T
+def _yardstick(embedder: Embedder) -> Yardstick:
+    questions = np.array([embedder.embed_query(question) for question in TEXTS["answers"]])
+    cosines = questions @ _embed(embedder, list(TEXTS["answers"].values())).T
     own = np.eye(len(cosines), dtype=bool)
-    return float(cosines[~own].mean()), float(cosines[own].mean())
+    return Yardstick(float(cosines[~own].mean()), float(cosines[own].mean()), _embed(embedder, TEXTS["decoys"]))
 
 
 def _embed(embedder: Embedder, texts: Sequence[str]) -> Floats:

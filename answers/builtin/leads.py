@@ -1,8 +1,10 @@
 """Finds the passages that may answer a question, by words and by meaning."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 from answers.bm25 import WordScores, score_words
@@ -22,11 +24,16 @@ from store.search import Found, Scope
 from store.text_index import collection
 
 CANDIDATES, DOCUMENTS_READ = 30, 12
-COMPOUND_SHARE, TITLE_SHARE = 0.7, 0.7
-WORDS_WEIGHT = 0.8
-ACROSS_LANGUAGES = 0.45
+COMPOUND_SHARE, TITLE_SHARE, NEARBY_SHARE = 0.7, 0.7, 0.5
+NEARBY, SHORTEST_ACROSS = 600, 25  # characters
+MEANING_WEIGHT = 0.6
+WORDS_ALONE = 1.2
+WORDS_EXPECTED = 0.12
+UNNAMED = 0.9
+KINDRED = dict.fromkeys(("no", "nb", "nn", "da"), "sv")
 SAME_TITLE = 0.8
-SHORTEST_ASKING_TITLE = 4
+FEWEST_IN_A_TITLE = 3
+QUESTION_MARK = re.compile("[?？]")
 
 
 @dataclass(frozen=True)
@@ -38,12 +45,13 @@ class Reading:
     matches: list[Match]
     in_title: list[Match]
     is_foreign: bool
+    names: list[str]
 
     def coverage(self, span: Span) -> float:
         """The share of the question's words that a stretch has, the rare ones counting most."""
-        first, last = (bisect_left(self.matches, place, key=lambda match: match.start) for place in span)
+        around = self._within(Span(span.start - NEARBY, span.end + NEARBY))
         shares = dict.fromkeys(self.weights, 0.0)
-        for matches, worth in ((self.matches[first:last], 1), (self.in_title, TITLE_SHARE)):
+        for matches, worth in ((self._within(span), 1), (self.in_title, TITLE_SHARE), (around, NEARBY_SHARE)):
             for match in matches:
                 shares[match.term] = max(shares[match.term], worth * max(match.share, COMPOUND_SHARE))
         return sum(self.weights[term] * share for term, share in shares.items()) / sum(self.weights.values())
@@ -52,12 +60,22 @@ class Reading:
         """Across languages few words are shared, so meaning stands in for them. With no model, words stand alone."""
         coverage = self.coverage(span)
         if closeness is None:
-            return (1 + WORDS_WEIGHT) * coverage**2
-        return closeness + WORDS_WEIGHT * max(coverage, ACROSS_LANGUAGES * closeness * self.is_foreign)
+            return WORDS_ALONE * coverage
+        across = closeness * (1 if self.is_named else UNNAMED) if self.is_foreign else 0
+        across *= min(1, (span.end - span.start) / SHORTEST_ACROSS)
+        return max(MEANING_WEIGHT * closeness + coverage - WORDS_EXPECTED, across)
 
-    def names(self, words: Iterable[str]) -> bool:
+    @cached_property
+    def is_named(self) -> bool:
+        return self.holds(self.names)
+
+    def holds(self, words: Iterable[str]) -> bool:
         held = {match.term.text for match in chain(self.matches, self.in_title)}
         return all(term.text in held for term in _terms(words) if term in self.weights)
+
+    def _within(self, span: Span) -> list[Match]:
+        first, last = (bisect_left(self.matches, place, key=lambda match: match.start) for place in span)
+        return self.matches[first:last]
 
 
 @dataclass(frozen=True)
@@ -72,13 +90,15 @@ class Lead:
 
 
 def find_leads(
-    connection: Connection, question: Question, scope: Scope, meaning: Meaning | None, language: str
+    connection: Connection, question: Question, scope: Scope, meaning: Meaning | None, seen: list[str]
 ) -> list[Lead]:
     """The strongest first."""
     candidates, words = _searching(connection, scope, question.words)
     if question.packs:
         candidates = Candidates(connection, scope, questions.pack_members(connection, question.packs))
     numbers, vector = candidates.by_words(words, CANDIDATES), meaning and store.literal(meaning.vector)
+    if seen and not question.packs:
+        numbers += store.first_members(connection, scope, questions.numbers_of(connection, seen), CANDIDATES)
     if meaning and vector:
         cosines = candidates.by_meaning(vector, CANDIDATES) | store.similarities(connection, numbers, vector)
         scores = {n: meaning.closeness(cosines[n]) + float(words.of([n])[0]) / words.ceiling for n in cosines}
@@ -86,14 +106,14 @@ def find_leads(
     documents = store.found_documents(connection, numbers[:DOCUMENTS_READ], vector or None).values()
     leads = (
         Lead(reading, Span(start, end), meaning.closeness(cosine) if meaning else None)
-        for reading in _readings(documents, question, Marker(words.weights), language)
+        for reading in _readings(documents, question, Marker(words.weights))
         for start, end, cosine in reading.document.passages
     )
     return sorted(leads, key=lambda lead: (-lead.strength, lead.reading.document.document_id))
 
 
 def titled(connection: Connection, asked: str, words: list[str], scope: Scope) -> Found | None:
-    """The document whose title asks the question. A speech has its debate's title, and a tender its file's name."""
+    """The document whose title asks the question. Any title of an article can, and else one with a question mark."""
     candidates, scores = _searching(connection, scope, words)
     numbers = candidates.by_words(scores, CANDIDATES)
     titles = questions.titles(connection, numbers)
@@ -101,13 +121,13 @@ def titled(connection: Connection, asked: str, words: list[str], scope: Scope) -
     if not likeness or likeness[best := max(likeness, key=likeness.__getitem__)] < SAME_TITLE:
         return None
     found = store.found_documents(connection, [best], None)[best]
-    return None if found.kind in (Kind.SPEECH, Kind.TENDER) or not found.text.strip() else found
+    asks = QUESTION_MARK.search(titles[best]) or (found.kind == Kind.ARTICLE and len(words) >= FEWEST_IN_A_TITLE)
+    return found if asks and found.text.strip() else None
 
 
 def _likeness(asked: str, title: str) -> float:
     ours, theirs = (set(map(fold, WORD.findall(text))) for text in (asked, title))
-    may_ask = len(theirs) >= SHORTEST_ASKING_TITLE or title.endswith(("?", "？", "か"))
-    return may_ask * len(ours & theirs) / len(ours | theirs)
+    return len(ours & theirs) / len(ours | theirs)
 
 
 def _searching(connection: Connection, scope: Scope, words: list[str]) -> tuple[Candidates, WordScores]:
@@ -120,11 +140,12 @@ def _terms(words: Iterable[str]) -> list[Term]:
     return list(dict.fromkeys(Term(piece) for word in words for piece in Term(word).pieces()))
 
 
-def _readings(documents: Iterable[Found], question: Question, marker: Marker, language: str) -> Iterator[Reading]:
+def _readings(documents: Iterable[Found], question: Question, marker: Marker) -> Iterator[Reading]:
     """A document that lacks a name in the question is about someone else. Another language may spell it otherwise."""
     for document in documents:
         rules = Language.of(document.language)
         matches = marker.matches(document.text, rules), marker.matches(document.title or "", rules)
-        reading = Reading(document, marker.weights, *matches, is_foreign=not document.language.startswith(language))
-        if reading.names(question.voices) and (reading.is_foreign or reading.names(question.names)):
+        is_foreign = KINDRED.get(document.language[:2], document.language[:2]) != question.language
+        reading = Reading(document, marker.weights, *matches, is_foreign, question.names)
+        if reading.holds(question.voices) and (reading.is_foreign or reading.is_named):
             yield reading

@@ -5,12 +5,15 @@ from calendar import monthrange
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from answers.builtin.wording import Wording, whole
 
 DAY = timedelta(days=1)
 ISO_DATE = r"{year}-(?P<number>\d\d)(?:-{day})?"
+LONGEST_JOINT = len(" until ")
+SHORTEST_YEAR = 364  # days from its first to its last
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 
 
@@ -39,8 +42,10 @@ def read_period(question: str, wording: Wording, today: date) -> tuple[Days | No
     since, until = min(found.since for found in mentions), max(found.until for found in mentions)
     rest = f"{question[: mentions[0].start]}\0{question[mentions[-1].end :]}"
     if len(mentions) > 1:
-        between = (question[first.end : second.start] for first, second in zip(mentions, mentions[1:], strict=False))
-        return Days(since, until), rest.replace("\0", " ".join(["", *(gap for gap in between if len(gap) > 6), ""]))
+        between = (question[first.end : second.start] for first, second in pairwise(mentions))
+        return Days(since, until), rest.replace(
+            "\0", " ".join(["", *(gap for gap in between if len(gap) > LONGEST_JOINT), ""])
+        )
     readings = {
         "since": Days(since, None),
         "after": Days(until + DAY, None),
@@ -57,7 +62,7 @@ def read_period(question: str, wording: Wording, today: date) -> tuple[Days | No
 def _mentions(question: str, time: dict[str, Any], today: date) -> list[Mention]:
     """Where two overlap, the longer counts. "March last year" is one, and so March takes its year from the other."""
     recent = list(_recent(question, time, today))
-    years = [found for found in recent if (found.until - found.since).days > 300]
+    years = [found for found in recent if (found.until - found.since).days >= SHORTEST_YEAR]
     written = whole(r"(?:19|20)\d\d").findall(question)
     year = int(written[-1]) if written else years[0].since.year if years else None
     dated = list(_dated(question, time, today, year))

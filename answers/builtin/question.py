@@ -12,6 +12,7 @@ from jobs.terms.words import fold
 from schemas.kinds import Kind
 
 SHORTEST_PACK_WORD = 4
+MOST_WORDS = 32
 
 
 class Known(NamedTuple):
@@ -26,6 +27,7 @@ class Known(NamedTuple):
 class Question:
     """`voices` are those whose words are asked for and who are no speakers: a source must at least name them."""
 
+    language: str
     topic: str
     words: list[str]
     names: list[str] = field(default_factory=list)
@@ -35,6 +37,10 @@ class Question:
     kinds: list[Kind] = field(default_factory=list)
     packs: list[str] = field(default_factory=list)
     days: Days | None = None
+
+    @property
+    def is_narrow(self) -> bool:
+        return bool(self.speakers or self.parties or self.packs)
 
 
 def readings(asked: str, wording: Wording, known: Known, today: date) -> Iterator[tuple[Question, list[str]]]:
@@ -56,7 +62,7 @@ def readings(asked: str, wording: Wording, known: Known, today: date) -> Iterato
 def _read(asked: str, wording: Wording, known: Known) -> Question:
     who, topic = _unframed(asked, wording)
     kinds = [Kind(kind) for kind, pattern in wording.lists["kinds"].items() if whole(pattern).search(asked)]
-    packs, pack_words = _packs(asked, known.packs, Kind.TENDER in kinds)
+    packs, pack_words = named_packs(asked, known.packs, Kind.TENDER in kinds)
     for pattern in (*wording.lists["kinds"].values(), *pack_words):
         who, topic = whole(pattern).sub(" ", who), whole(pattern).sub(" ", topic)
     parties, who = named_parties(who, wording, known.parties)
@@ -66,9 +72,10 @@ def _read(asked: str, wording: Wording, known: Known) -> Question:
     others = wording.telling(who, "anyone")
     voices = [word for word in others if not word.islower()]
     topic = " ".join([*others, *topic.split()]).strip(" ,.?!、。" if who or speakers or parties else " ,")
-    words = wording.telling(topic)
+    words = wording.telling(topic)[:MOST_WORDS]
     names = [word for word in words if word[0].isupper() and not asked.startswith(word) and not _is_headline(asked)]
-    return Question(topic, words, names, voices, speakers, parties, [Kind.TENDER] if packs else kinds, packs)
+    kinds = [Kind.TENDER] if packs else kinds
+    return Question(wording.language, topic, words, names, voices, speakers, parties, kinds, packs)
 
 
 def _unframed(asked: str, wording: Wording) -> tuple[str, str]:
@@ -115,7 +122,7 @@ def _speakers(who: str, wording: Wording, known: list[str]) -> tuple[list[str], 
     return names, "" if names else who
 
 
-def _packs(asked: str, known: list[str], is_of_tenders: bool) -> tuple[list[str], list[str]]:
+def named_packs(asked: str, known: list[str], is_of_tenders: bool) -> tuple[list[str], list[str]]:
     """Packs, and patterns for the words that name them. One word names a pack only in a question about tenders."""
     exact = {pack: r"[\W_]+".join(map(re.escape, WORD.findall(pack))) for pack in known if WORD.search(pack)}
     named = [pack for pack in exact if (is_of_tenders or not pack.isalpha()) and whole(exact[pack]).search(asked)]

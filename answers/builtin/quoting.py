@@ -29,11 +29,15 @@ from store.search import Found, Scope
 from store.text_index import collection
 
 LONGEST_TEXT = 2500
-LONGEST_CREDIT = 100
+LONGEST_CREDIT = 150
+AFTER_A_HEADING = re.compile(r"(?<=[^\s.!?:。”]) ?\n\n")
 LIKE_A_CITATION = re.compile(r"\[(T?\d[^\[\]]{0,20})\]")
 
 
-def from_passages(resources: Resources, grant: Grant, asked: str, wording: Wording, today: date) -> Answer | None:
+def from_passages(
+    resources: Resources, grant: Grant, asked: str, wording: Wording, today: date, seen: list[str]
+) -> Answer | None:
+    """`seen` are documents that a model had found. They are weighed with those that the search finds."""
     kinds = grant.narrowed()
     with resources.pool.connection() as connection, store.searching(connection):
         if not collection(connection).documents or not (words := wording.telling(asked)):
@@ -42,18 +46,12 @@ def from_passages(resources: Resources, grant: Grant, asked: str, wording: Wordi
             return _written([(found, _opening(found.text))], wording, [])
         meaning_of = cache(partial(_meaning, connection, resources))
         for question, given_up in readings(asked, wording, _known(connection, grant), today):
-            if quoted := _quoted(connection, grant, question, wording, meaning_of):
-                return _written(quoted, wording, given_up)
+            if question.words and (scope := _scope(grant, question)) is not None:
+                meaning = meaning_of(question.topic)
+                leads = find_leads(connection, question, scope, meaning, seen)
+                if chosen := choose(leads, meaning, is_narrow=question.is_narrow):
+                    return _written([(quotation.document, quotation.span) for quotation in chosen], wording, given_up)
     return None
-
-
-def _quoted(connection, grant, question, wording, meaning_of):
-    if not question.words or not (scope := _scope(connection, grant, question)):
-        if not question.words or scope is None:
-            return []
-    meaning = meaning_of(question.topic)
-    leads = find_leads(connection, question, scope, meaning, wording.language)
-    return [(quotation.document, quotation.span) for quotation in choose(leads, meaning)]
 
 
 def _known(connection: Connection, grant: Grant) -> Known:
@@ -68,7 +66,7 @@ def _meaning(connection: Connection, resources: Resources, topic: str) -> Meanin
     return None
 
 
-def _scope(connection: Connection, grant: Grant, question: Question) -> Scope | None:
+def _scope(grant: Grant, question: Question) -> Scope | None:
     """None where the question asks only for kinds that the caller may not see."""
     kinds = [kind for kind in question.kinds if grant.sees(kind)]
     if question.kinds and not kinds:
@@ -84,7 +82,7 @@ def _opening(text: str) -> Span:
 
 
 def _written(quoted: Sequence[tuple[Found, Span]], wording: Wording, given_up: list[str]) -> Answer:
-    lines, sources = [wording.say("quotations")], []
+    lines, sources = [wording.say("nearest" if given_up else "quotations")], []
     for number, own in enumerate(map_reduce(quoted, lambda pair: pair[0].document_id).values(), 1):
         document, spans = own[0][0], sorted(span for _, span in own)
         words = (wording.say("quotation", words=_plain(span.of(document.text))) for span in spans)
@@ -95,14 +93,17 @@ def _written(quoted: Sequence[tuple[Found, Span]], wording: Wording, given_up: l
 
 
 def _credit(document: Found, wording: Wording) -> str:
-    who = clipped(voice_of(document) or document.title or wording.say("untitled"), LONGEST_CREDIT)
-    party = f" ({', '.join(document.parties)})" if document.parties else ""
-    return f"{who}{party}, {document.published_on}" if document.published_on else f"{who}{party}"
+    """A speaker with the party, or else a title with the outlet, and the day."""
+    name, body = voice_of(document), ", ".join(document.parties) or None
+    if document.title and not document.speakers:
+        name, body = document.title, name
+    named = clipped(name or wording.say("untitled"), LONGEST_CREDIT) + (f" ({body})" if body else "")
+    return f"{named}, {document.published_on}" if document.published_on else named
 
 
 def _plain(text: str) -> str:
     """On one line. A source's own footnote mark would pass for a citation."""
-    return LIKE_A_CITATION.sub(r"(\1)", " ".join(text.split()))
+    return LIKE_A_CITATION.sub(r"(\1)", " ".join(AFTER_A_HEADING.sub(" / ", text).split()))
 
 
 def _cited(number: int, document: Found, spans: list[Span]) -> Cited:

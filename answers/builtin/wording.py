@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -43,17 +43,13 @@ def wording_for(language: str) -> Wording:
 def language_of(question: str) -> str:
     """One of those that answers are written in. Names mislead a detector, so grammatical words are asked first."""
     words = WORD.findall(question.lower())
-    votes = {code: sum(word in filler for word in words) for code in ("sv", "en") if (filler := _grammar(code))}
+    votes = {code: sum(map(Wording(code).words("filler").__contains__, words)) for code in LISTS}
     votes |= {code: len(script.findall(question)) for code, script in SCRIPTS.items()}
     first, second, *_ = sorted(votes, key=votes.__getitem__, reverse=True)
     return first if votes[first] > votes[second] else wording_for(detection.language_of(None, question)).language
 
 
-def _grammar(language: str) -> set[str]:
-    return Wording(language).words("filler")
-
-
-@cache
+@lru_cache(maxsize=2000)
 def whole(pattern: str) -> re.Pattern[str]:
     """Matches in any case, and never in a part of a spaced word."""
     return re.compile(rf"(?!(?<={LETTER}){LETTER})(?:{pattern})(?!(?<={LETTER}){LETTER})", re.IGNORECASE)
