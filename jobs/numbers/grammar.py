@@ -80,7 +80,9 @@ class Grammar:
             priced = gap == " " and self._vocabulary.currency.search(self._text, max(start - 5, 0), start)
             return self._tokens[index - 1].kind == Kind.DIGITS and bool(not gap or priced)
         if kind in SCALES:
-            return gap in ("", " ", "  ", "-") or (kind == Kind.COUNTED_SCALE and gap in ("\n", " \n", "\r\n"))
+            return gap in ("", " ", "  ", "-", "** ", "* ") or (
+                kind == Kind.COUNTED_SCALE and gap in ("\n", " \n", "\r\n")
+            )
         return not gap or (not self._vocabulary.unspaced and (gap == " " or (gap == "-" and kind != Kind.DIGITS)))
 
     def _gap(self, index: int) -> str:

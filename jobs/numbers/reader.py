@@ -68,7 +68,8 @@ class _Reader:
     def _figure(self, number: Number) -> Figure:
         start, end = number.tokens[0].start, number.tokens[-1].end
         value = number.value
-        is_share = value < 1 and number.tokens[-1].kind in (Kind.PART, Kind.ORDINAL)
+        is_decimal = any(token.kind == Kind.POINT for token in number.tokens)
+        is_share = value < 1 and number.tokens[-1].kind in (Kind.PART, Kind.ORDINAL) and not is_decimal
         unit = Unit.SHARE if is_share else self._unit(start, end)
         precision = number.precision if value else min(number.precision, ONE)
         if minus := self._before(self._vocabulary.minus, start):

@@ -63,6 +63,20 @@ def test_only_a_fall_by_an_amount_stands_for_its_sign(language, negative, positi
 
 
 @pytest.mark.parametrize(
+    ("language", "text", "value", "changed"),
+    [
+        ("en", "4.2 MSEK", 4.2e6, 4.2),
+        ("en", "**4.2** million", 4.2e6, 4.2),
+        ("sv", "−1,5 mdkr", -1.5e9, 1.5e9),
+        ("ru", "ноль целых семьсот двадцать девять тысячных", 0.729, 0.739),
+        ("ja", "１億２，３４５万円", 123450000, 12345),
+    ],
+)
+def test_changed_value_is_stopped(language, text, value, changed):
+    assert [is_ok(text=text, language=language, values=[one]) for one in (value, changed)] == [True, False]
+
+
+@pytest.mark.parametrize(
     ("text", "ok"),
     [
         ("The bridge will carry 7 lanes [7].", True),

@@ -50,6 +50,8 @@ class Dating:
         listed = [Period(self.periods[0].period.first, self.periods[-1].period.last)] if self.periods else []
         if any(one.matches(whole) and one.covers(period) for one in (period, *listed)):
             return True
+        if "/" in span.of(self.text) and period == Period((whole.year, 1, 1), Period.of_months(whole.last[0]).last):
+            return True  # a split year, such as 2022/23, does not say where it begins
         starts = period.in_year(period.year or whole.year).first == whole.first
         ends = period.in_year(period.year or whole.last[0]).last == whole.last
         return not is_range and (

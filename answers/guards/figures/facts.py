@@ -81,15 +81,15 @@ class Facts:
         if not column.unit and (dated := _dated(rows_by_cell, fold(heading))):
             self.dated[index] = dated
             return
-        numbers: dict[int, int | Decimal] = {}
         echoes = self._query.echoes(index) if self._query else set()
-        total = (self.table.totals or [])[index : index + 1]
-        for cell, rows in (*rows_by_cell.items(), *((cell, [TOTAL]) for cell in total)):
-            if (number := _number(cell)) is not None:
-                numbers.update({} if number in echoes else dict.fromkeys(rows, number))
-            elif isinstance(cell, str) and rows != [TOTAL]:
+        every_cell = (*enumerate(cells), *((TOTAL, cell) for cell in (self.table.totals or [])[index : index + 1]))
+        numbers = {row: number for row, cell in every_cell if (number := _number(cell)) is not None}
+        for cell, rows in rows_by_cell.items():
+            if isinstance(cell, str) and rows[0] not in numbers:
                 self.labels.add(cell, Rows(index, rows))
                 self.prose += [cell] if len(cell) > LONGEST_LABEL else []
+        if echoes:
+            numbers = {row: number for row, number in numbers.items() if number not in echoes}
         if numbers:
             self.amounts[index] = Amounts(numbers, ANYTHING if self._query else measure_of(column.unit, heading))
             for name in {re.sub(r"\(.*", "", column.title), column.name}:
@@ -104,7 +104,7 @@ class Facts:
             elif period := period_of(str(value)):
                 yield period
             elif (number := _number(value)) is not None:
-                written.append(f"{Decimal(number):f}")
+                written.append(str(number))
             elif isinstance(value, str):
                 written.append(value)
         for text in written:
@@ -144,6 +144,8 @@ def _dated(rows_by_cell: dict[Cell, list[int]], heading: str) -> dict[Period, li
         if not (period := _period_in(cell, heading)):
             return {}
         dated[period] += rows
+    if any(period.first[2] != 1 for period in dated):
+        return dated
     wider = [list(period.widened()) for period in dated]
     if len(wider) == 1:
         return dated | dict.fromkeys(wider[0], *dated.values())

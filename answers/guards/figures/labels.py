@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from answers.guards.figures.words import PATTERNS
@@ -50,6 +51,7 @@ class Labels(Generic[Meaning]):
         return next(filter(None, (self._meanings.get((*first, form)) for form in (last, *bare, f"{last}s"))), None)
 
 
+@lru_cache(10_000)
 def _stem(word: str) -> str:
     """A code keeps its case, so that the party S is not the end of "North's"."""
     if len(word) <= LONGEST_CODE:

@@ -73,6 +73,7 @@ FORMS = [
     re.compile(rf"(?<![\da-zåäöа-я])(?<!\d[.,])(?:{form})")
     for form in (
         rf"{YEAR}[-/]{NUMBER}(?:[-/](?P<day>{DAY}))?",
+        rf"{YEAR}/(?:19|20)?(?P<next>\d\d)(?!\d)",
         rf"(?P<day>{DAY})[./]{NUMBER}[./ ]{YEAR}",
         rf"{NUMBER}/(?:(?P<day>{DAY})/)?{YEAR}",
         rf"{YEAR_FIRST}{NUMBER}月(?:(?P<day>{DAY})日(?:{PARTS['through']}(?P<end>{DAY})日)?)?",
@@ -81,7 +82,8 @@ FORMS = [
         rf"(?:q|(?:kvartal|quarter|kv\.?) ?|(?P<half>h))(?P<nth>[1-4])(?![.,]?\d){THEN_YEAR}",
         rf"{NTH}{TH} (?:{PARTS['quarter']}|(?P<half>{PARTS['half']}))\b\.?{THEN_YEAR}",
         rf"{DAYS} (?:of )?{NAME}{THEN_YEAR}",
-        rf"{NAME} {DAYS}(?=, \d{{4}}|[.,;)](?!\d)|\Z| (?:to|and|through|\d{{4}})\b| ?[-–]){THEN_YEAR}",
+        rf"{NAME} {DAYS}(?=,? \d{{4}}\b|{PARTS['through']}[a-z]+ \d){THEN_YEAR}",
+        rf"{PARTS['before_day']}{NAME} {DAYS}(?![.,]\d)",
         rf"{NAME}{THEN_YEAR}",
         YEAR,
     )
@@ -148,6 +150,8 @@ def _is_period(match: re.Match[str], written: str) -> bool:
 
 def _period(parts: dict[str, str | None]) -> Period:
     year = int(parts.get("year") or NO_YEAR)
+    if following := parts.get("next"):
+        return Period((year, 1, 1), (year + (int(following) - year) % 100, 12, LAST))
     if nth := parts.get("nth"):
         months = 6 if parts.get("half") else 3
         return Period.of_months(year, _index(ORDINALS, nth) * months + 1, months)

@@ -80,12 +80,20 @@ class Attribution:
         is_bare = all(self._clause(label.span) != clause for label in self._labels)
         if is_bare and before and self._has_own_figure(before[-1], found):
             return None
+        if is_bare and not before and self._is_spoken_for(labels[0], found):
+            return None
         waiting = [label for label in before if not self._has_own_figure(label, found)]
         if is_bare and len(waiting) == len(peers) > 1:
             return self._rows([waiting[peers.index(found)]])
         near = {self._clause(label.span) for label in (*waiting, *before[-1:], *labels[len(before) :][:1])}
         rows = self._rows([label for label in labels if self._clause(label.span) in near])
         return rows | ({TOTAL} if clause in self._totals or not before else set())
+
+    def _is_spoken_for(self, label: Label, found: Found) -> bool:
+        """Then the figure's own row goes by another name: "The best region sold 5, and South 4"."""
+        beside = (other for other in self._found if self._clause(other.figure.span) == self._clause(label.span))
+        has_figure = any(other.within(label.rows).columns & found.columns for other in beside)
+        return has_figure or precedes("compared", self._text, label.span.start)
 
     def _has_own_figure(self, label: Label, found: Found) -> bool:
         """If it has, a later one may be a comparison, as in "February sold 5, up from 4"."""

@@ -95,6 +95,8 @@ def test_figure_is_a_cell_in_its_unit_and_scale(expected, language, text):
     ok en North's orders were worth SEK 4.2 million.
     ok en North led, followed by South, and there were 119 orders in all.
     ok en The largest were North (50 orders) and South (40).
+    ok en The best region had 50 orders and South 40.
+    ok en The best region had 50 orders, more than South.
     ok sv North och South hade 50 respektive 40 order.
     ok ru В Москве было 17 заказов.
     ok ja 東京は12件、Northは50件でした。
@@ -110,6 +112,7 @@ def test_figure_is_a_cell_in_its_unit_and_scale(expected, language, text):
     row en | South | 4,215 | 50 |
     row sv Norths order var 40.
     row sv North och South hade 40 respektive 50 order.
+    row ru Москва — 12, а North — 17.
     row ru В Москве было 12 заказов.
     row ja 東京は50件、Northは12件でした。
 """)
@@ -165,6 +168,7 @@ def test_period_of_a_row_is_its_label(expected, language, text):
 
 @cases("""
     ok en On 15 March 2023 she promised 1.25 billion kronor for 2025.
+    ok en She spoke on March 15.
     ok en Between 2020 and 2024 it was debated.
     figure en She promised 1,250 billion kronor.
     figure en She promised 15 new lines.
@@ -173,6 +177,12 @@ def test_period_of_a_row_is_its_label(expected, language, text):
 """)
 def test_source_is_read_in_its_own_language_and_the_question_is_no_evidence(expected, language, text):
     assert kinds(text, language, "Were 700 lines promised between 2020 and 2024?", sources=(SPEECH,)) == expected
+
+
+def test_split_year_is_a_period_that_begins_and_ends_in_its_years():
+    session = REGIONS.model_copy(update={"since": date(2023, 9, 1)})
+    assert not kinds("In 2023/24 there were 119 orders.", tables=(session,))
+    assert kinds("In 2022/23 there were 119 orders.", tables=(session,)) == {"wrong_period"}
 
 
 def test_uncited_claim_states_no_figure():
