@@ -28,7 +28,7 @@ BIRTH = r"(?:1[89]|20)?\d\d-?(?:0[1-9]|1[0-2])-?(?:[06][1-9]|[1278]\d|[39][01]|6
 IDENTITIES = (
     rf"(?!\d+-\d\d-\d\d ){BIRTH} ?[-+]? ?\d{{4}}",  # personnummer and samordningsnummer
     r"\d{3}-\d\d-\d{4}|\d{3} \d\d \d{4}",  # SSN
-    r"\d{3}-\d{3}-\d{3}[ -]\d\d|\d{3} \d{3} \d{3}[ -]\d\d",  # СНИЛС
+    r"\d{3}-\d{3}-\d{3}[ -]\d\d|(?<!\d )\d{3} \d{3} \d{3}[ -]\d\d",  # СНИЛС
     r"(?!(?:(?:19|20)\d\d[ -]?){3})(?<!\d{4}[ -])\d{4}[ -]\d{4}[ -]\d{4}(?![ -]\d{4})",  # My Number
 )
 PHONES = (
@@ -45,7 +45,7 @@ PHONES = (
 )
 UNIT = r" ?(?:(?:kr|kronor|sek|[tm]kr|eur|euro|usd|dollars?|yen|руб\w*)\b|[%€$₽円]|:-)"
 NUMBER = re.compile(
-    r"(?<![\d#$€£¥])(?<![A-Za-z]-)(?<!\d[-.:])(?<!\b0,)(?<!/\d\d/)(?:(?<![A-Za-z])|(?=[+(]))"
+    r"(?:(?<![\d#$€£¥])|(?=\+\d{10}))(?<![A-Z]-)(?<!\d[-.:])(?<!\b0,)(?<!/\d\d/)(?:(?<![A-Za-z])|(?=[+(]))"
     rf"(?:(?P<IDENTITY>{'|'.join(IDENTITIES)})|(?P<PHONE>{'|'.join(PHONES)})|(?P<bare>\d{{11,12}}))"
     rf"(?![\dA-Za-z]|[-.:#]\d|(?<=\d{{7}}),\d\d\b|(?i:{UNIT}))"
 )

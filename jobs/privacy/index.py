@@ -75,7 +75,7 @@ def _endings(keys: str) -> tuple[str, ...]:
 def _spellings(name: str) -> Iterator[tuple[str, Strength]]:
     plain = unicodedata.normalize("NFKC", UNSEEN.sub("", name))
     whole = PART.findall(plain)
-    parts = [part for part in PART.findall(JAPANESE_FORM.sub(" ", plain)) if part.lower() not in LEGAL_FORMS] or whole
+    parts = _core(plain) or whole
     keys = list(map(phrase_key, parts))
     yield " ".join(map(phrase_key, whole)), Strength.WHOLE
     if not any(map(str.isalpha, plain)):
@@ -85,13 +85,19 @@ def _spellings(name: str) -> Iterator[tuple[str, Strength]]:
     is_person = parts == whole and len(parts) <= MOST_PARTS_IN_ANY_ORDER + 1
     if len(whole) > 1 and not JAPANESE.search(plain):
         yield from ((key("".join(joined)), Strength.PART) for joined in {tuple(whole), tuple(parts)})
+    if " & " in plain:
+        yield from ((phrase_key(" ".join(_core(plain.replace("&", word)))), Strength.PART) for word in ("och", "and"))
     if is_person:
         yield from ((" ".join(order), Strength.PART) for order in _orders(keys))
     for part, spelling in zip(parts, keys, strict=True):
-        if spelling not in GENERIC and part.isalpha() and (len(part) > 1 or JAPANESE.match(part)):
+        if spelling not in GENERIC and not part.isdigit() and (len(part) > 1 or JAPANESE.match(part)):
             yield spelling, Strength.PART if is_person else Strength.WORD
     if len(parts) == 1 and KANJI_NAME.fullmatch(parts[0]):
         yield from _halves(parts[0], is_person)
+
+
+def _core(name: str) -> list[str]:
+    return [part for part in PART.findall(JAPANESE_FORM.sub(" ", name)) if part.lower() not in LEGAL_FORMS]
 
 
 def _orders(keys: list[str]) -> Iterable[Iterable[str]]:

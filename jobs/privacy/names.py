@@ -60,6 +60,9 @@ class Mention:
     def secret(self, indexes: Sequence[Index]) -> Secret:
         """It stands for the whole name where that is sure, and otherwise for what was written."""
         owner = self.spelling.owner
+        if self._is_longer_name():
+            end = self.end + len(self.rest)
+            return Secret(self.start, end, Kind.NAME, self.words.text[self.start : end])
         if not owner or any(self.written in index.names for index in indexes) or self._may_be_another():
             return Secret(self.start, self.end, Kind.NAME, self.written)
         closing = owner[len(owner.rstrip('.)»"”')) :] if self.spelling.strength is Strength.WHOLE else ""
@@ -106,13 +109,17 @@ class Mention:
         is_careless_question = self.words.is_question and self.words.has_no_capitals
         return is_telling and (is_careless_question or self._follows_title())
 
+    def _is_longer_name(self) -> bool:
+        """Bergström and BergEk are someone else, while the head of Bergkoncernen is inflected."""
+        return len(self.rest) > 1 and (
+            self.words.text[self.end].isupper() or self._head() in (self.rest, self.rest[1:])
+        )
+
     def _may_be_another(self) -> bool:
         words = self.words
         is_in_id = ":" in (words.gaps[self.first], words.gaps[self.last + 1])
         if is_in_id or words.gaps[self.first].endswith(ADDRESS_MARKS) or self.keys[0].isdigit():
             return True
-        if self.rest not in ("", "s"):  # Bergström is someone else, while Bergkoncernen has an inflected head
-            return self._head() == self.rest
         if self.first < self.last or JAPANESE.match(self.keys):
             return False
         has_other_surname = words.gaps[self.last + 1] in (" ", "-") and words.at(self.last + 1).istitle()

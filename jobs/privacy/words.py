@@ -71,15 +71,17 @@ class Words:
         self.line = f" {' '.join(self.keys)} "
         self.places = list(accumulate([len(each) + 1 for each in self.keys], initial=0))
         self._is_english = not LISTS["english"].isdisjoint(self.written)
-        self.has_no_capitals, self.is_question = text.islower(), text.rstrip().endswith(("?", "？"))
+        self.has_no_capitals = text.islower() and MASK not in text
+        self.is_question = text.rstrip().endswith(("?", "？"))
 
     def at(self, number: int) -> str:
         return self.written[number] if 0 <= number < len(self.written) else ""
 
     def opens_sentence(self, number: int) -> bool:
-        if number == 0:
-            return MASK not in self.gaps[0]
-        return bool(SENTENCE_END.search(self.gaps[number])) and self.written[number - 1].lower() not in LISTS["titles"]
+        _, hidden, gap = self.gaps[number].rpartition(MASK)
+        if not hidden and self.at(number - 1).lower() in LISTS["titles"]:
+            return False
+        return bool(SENTENCE_END.search(gap)) or not (number or hidden)
 
     def is_ordinary(self, word: str) -> bool:
         if RUSSIAN.match(word):
