@@ -1,7 +1,6 @@
 """The calculations that there are: Kvarn's own, and the operator's, which are read anew at each call."""
 
 import tomllib
-import unicodedata
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
@@ -67,7 +66,7 @@ def declared(settings: Settings) -> Catalogue:
 def _files(folder: Path) -> dict[str, Path]:
     """Editors and macOS leave hidden files beside the real ones."""
     paths = (path for path in sorted(folder.iterdir()) if path.suffix.lower() == ".toml" and path.name[0] != ".")
-    return {unicodedata.normalize("NFC", path.stem): path for path in paths}
+    return {path.stem: path for path in paths}
 
 
 @lru_cache(maxsize=1024)

@@ -1,8 +1,9 @@
 """A calculation, as its TOML file declares it."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, field_validator, model_validator
 
 from answers.calculations.parameters import TYPES, Parameter
 from answers.calculations.periods import FORMS
@@ -81,6 +82,13 @@ class Calculation(BaseModel, extra="forbid", frozen=True, hide_input_in_errors=T
     def sql_types(self) -> dict[str, str]:
         ends = dict.fromkeys(ENDS if self.period else (), "date")
         return ends | {name: TYPES[parameter.type].in_sql for name, parameter in self.parameters.items()}
+
+    @field_validator("name")
+    @classmethod
+    def _can_name_a_tool(cls, name: str) -> str:
+        if not re.fullmatch(r"[A-Za-z0-9_-]{1,50}", name):
+            raise ValueError("rename the file with up to 50 of a-z, 0-9, _ and -, since model servers take no others")
+        return name
 
     @model_validator(mode="after")
     def _sql_and_parameters_agree(self) -> Self:

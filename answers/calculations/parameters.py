@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, model_valida
 
 from schemas.tables import Cell
 
-EVERY_CHOICE = ("all", "any", "*")
+NO_FILTER = ("all", "any", "*")
 
 
 class Type(NamedTuple):
@@ -64,14 +64,13 @@ class Parameter(BaseModel, extra="forbid", frozen=True):
             if self.required:
                 raise ValueError
             return None if self.default is None else self.read(str(self.default))
-        if self.choices:
-            choice = {_folded(str(choice)): str(choice) for choice in self.choices}.get(_folded(written))
-            if choice is None and self.optional and written.lower() in EVERY_CHOICE:
-                return None
-            if choice is None:
-                raise ValueError
-            written = choice
-        return self._bounded(TYPES[self.type].reader.validate_python(written))
+        choices = {_folded(str(choice)): str(choice) for choice in self.choices}
+        choice = choices.get(_folded(written))
+        if choice is None and self.optional and written.lower() in NO_FILTER:
+            return None
+        if choice is None and choices:
+            raise ValueError
+        return self._bounded(TYPES[self.type].reader.validate_python(choice or unicodedata.normalize("NFC", written)))
 
     def json_schema(self) -> dict[str, Any]:
         stated = self.model_dump(mode="json", include={"description", "minimum", "maximum"}, exclude_defaults=True)

@@ -19,7 +19,7 @@ from schemas.tables import Cell, Column, Table
 
 PUBLIC_SECONDS = 5
 MOST_GAPS = 12
-MOST_PRIVATE_VALUES = 1_000_000
+MOST_FETCHED = 1_000_000  # of private values, and of the rows on completeness
 PRIVATE_VALUES_SECONDS = 10
 
 
@@ -62,16 +62,16 @@ def private_values(settings: Settings) -> set[str]:
 )
 def _values(settings: Settings, chosen: Calculation, query: str) -> frozenset[str]:
     with snapshot_of(settings, chosen, chosen.seconds) as snapshot:
-        _, rows = snapshot.select(query, {}, MOST_PRIVATE_VALUES + 1)
-    if len(rows) > MOST_PRIVATE_VALUES:
-        raise SetupError(f"{chosen.name}: values gives over {MOST_PRIVATE_VALUES:,} rows. Use SELECT DISTINCT.")
+        _, rows = snapshot.select(query, {}, MOST_FETCHED + 1)
+    if len(rows) > MOST_FETCHED:
+        raise SetupError(f"{chosen.name}: values gives over {MOST_FETCHED:,} rows. Use SELECT DISTINCT.")
     return frozenset(str(_cell(value)).strip() for row in rows for value in row if value is not None) - {""}
 
 
 def _gaps(snapshot: Snapshot, chosen: Calculation, values: Mapping[str, Cell]) -> str:
     if not chosen.completeness:
         return ""
-    names, rows = snapshot.select(chosen.completeness, values, chosen.max_rows + MOST_GAPS)
+    names, rows = snapshot.select(chosen.completeness, values, MOST_FETCHED)
     gaps = [row[0] for row in rows if row and row[0] is not None]
     if len(names) != 1 or not all(isinstance(gap, str) for gap in gaps):
         raise SetupError(f"{chosen.name}: completeness must give one column of text, with a row for each gap.")

@@ -7,6 +7,7 @@ from rich.cells import cell_len
 from schemas.tables import Cell, Column, Table
 
 WIDEST_PADDING = 60
+MOST_DIGITS = 100
 TOTAL = "Total"
 
 
@@ -32,20 +33,24 @@ def heading(column: Column) -> str:
 
 
 def shown(cell: Cell, grouped: bool = False) -> str:
-    """On one line, with every digit and no exponent."""
+    """On one line, with every digit."""
     match cell:
         case None:
             return ""
         case bool():
             return "yes" if cell else "no"
         case int() | float() | Decimal():
-            return format(Decimal(str(cell)), ",f" if grouped else "f")
+            number = Decimal(str(cell))
+            return format(number, ",f" if grouped else "f") if is_number(number) else str(number)
         case _:
             return "".join(filter(str.isprintable, " ".join(str(cell).split())))
 
 
 def is_number(cell: Cell) -> bool:
-    return isinstance(cell, int | float | Decimal) and not isinstance(cell, bool)
+    """One that can be drawn and written out in full."""
+    if isinstance(cell, bool) or not isinstance(cell, int | float | Decimal):
+        return False
+    return (number := Decimal(str(cell))).is_finite() and abs(number.adjusted()) < MOST_DIGITS
 
 
 def is_numeric(table: Table, place: int) -> bool:

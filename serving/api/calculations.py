@@ -2,7 +2,6 @@
 
 from io import BytesIO
 from typing import Annotated, Any, Literal
-from urllib.parse import quote
 
 from fastapi import APIRouter, Body, Query, Response
 
@@ -45,7 +44,7 @@ def _response(table: Table, format: str) -> Response:
         return Response(table.model_dump_json(), media_type="application/json")
     if format == "xlsx":
         write_workbook([table], stream := BytesIO())
-        saved_as = {"Content-Disposition": f"attachment; filename*=utf-8''{quote(f'{table.calculation}.xlsx')}"}
+        saved_as = {"Content-Disposition": f'attachment; filename="{table.calculation}.xlsx"'}
         return Response(stream.getvalue(), media_type=XLSX, headers=saved_as)
     if svg := as_svg(table):
         return Response(svg, media_type=SVG)

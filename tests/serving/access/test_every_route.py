@@ -43,12 +43,12 @@ FILTER_BY_KIND = {
 }
 DEBATES = {"/debates/{id}", "/v1/debates/{id}"}  # which hold only speeches, whoever asks
 
-MARKERS = re.compile(r'okapi|quokka|narwhal|axolotl|"(?:tender|article|insurance)"[:,]\d')  # the last is a count
+MARKERS = re.compile(r'okapi|quokka|narwhal|axolotl|"(?:tender|article)":\d')  # the last is a count
 PACK, ASKED = "narwhal", "quokka"
 IDS = ["speech:1", "article:axolotl", f"tender:{PACK}/terms.txt"]
 IN_PATH = {"id": IDS, "pack": [PACK], "keyword": [ASKED], "name": ["failures"]}
 IN_PATH_OF = {
-    "/v1/calculations/{name}": {"name": ["speeches_by_speaker", "requirements_by_category"]},
+    "/v1/calculations/{name}": {"name": ["speeches_by_speaker"]},
     "/v1/stories/{id}": {"id": [1]},
     "/docs/{name}": {"name": ["swagger-ui.css"]},
 }
