@@ -1,7 +1,7 @@
 """The answer that the server builds with no model: a calculation's figures, or the sources' own words."""
 
 import unicodedata
-from datetime import date
+from datetime import datetime
 
 from answers.builtin.calculated import asks_for_figures, from_calculation, from_table
 from answers.builtin.quoting import from_passages
@@ -19,7 +19,7 @@ def build_answer(resources: Resources, grant: Grant, question: str, found: Regis
     """`found` is what a model had been shown before it failed. A table from its own SQL is no evidence."""
     grant.require_reading()
     asked = " ".join(unicodedata.normalize("NFKC", storable(question)).split())
-    wording, today = wording_for(language_of(asked)), date.today()
+    wording, today = wording_for(language_of(asked)), datetime.now().astimezone().date()
     calculated = from_calculation(resources, grant, asked, wording, today)
     if calculated and calculated.margin > 0 and calculated.answer.tables:
         return calculated.answer

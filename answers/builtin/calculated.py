@@ -94,12 +94,11 @@ def _needed(request: Request, name: str, wording: Wording) -> str:
 def _rows_asked_for(table: Table, rest: str, wording: Wording, asked: str = "") -> tuple[Rows, str]:
     """And the question without the words that say which. The highest row of a cut table may not be in it."""
     labels = {cell for row in table.rows for cell in row if isinstance(cell, str)}
-    named = set()
+    named, filler = set(), wording.words("filler")
     for label in sorted(labels, key=lambda label: (-len(label), label)):
-        if label.lower() not in wording.words("filler") or len(label) == 1:
-            if (without := take(rest, shown(label))) is not None:
-                named.add(label)
-                rest = without
+        if (len(label) == 1 or label.lower() not in filler) and (without := take(rest, shown(label))) is not None:
+            named.add(label)
+            rest = without
     for order in () if table.rows_left_out else ("most", "least"):
         if (pattern := whole(wording.lists[order])).search(rest):
             return Rows(named, order, asked), pattern.sub(" ", rest)

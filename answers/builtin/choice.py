@@ -19,7 +19,7 @@ from store.search import Found
 
 PROMISING, ANSWERING = 0.8, 0.9  # strengths: of a passage that is read, and of a quotation that is given
 NARROW_LEEWAY = 0.25
-NEAR_THE_BEST = 0.8
+NEAR_THE_BEST, SURE = 0.8, 1.25  # what falls short of both is left out
 MOST_QUOTATIONS = 4
 SENTENCES_WEIGHED = 3  # in each passage, since embedding them is what takes time
 LOOK_AROUND, SHORT, LONGEST = 600, 70, 700  # characters
@@ -55,12 +55,12 @@ class Quotation:
 
 
 def choose(leads: list[Lead], meaning: Meaning | None, is_narrow: bool) -> list[Quotation]:
-    """The best first, and none where nothing answers. Among few documents, chance gives no near one, so less will do."""
+    """The best first, and none where nothing answers. Among few documents less will do, since chance plays less."""
     leeway = NARROW_LEEWAY * is_narrow
-    floor = max([PROMISING - leeway, *(NEAR_THE_BEST * lead.strength for lead in leads[:1])])
+    floor = _floor(PROMISING - leeway, [lead.strength for lead in leads])
     promising = _varied([lead for lead in leads if lead.strength >= floor])[:MOST_QUOTATIONS]
     quotations = [found for lead in promising if (found := _best_in(lead, meaning))]
-    floor = max([ANSWERING - leeway, *(NEAR_THE_BEST * quotation.strength for quotation in quotations)])
+    floor = _floor(ANSWERING - leeway, [quotation.strength for quotation in quotations])
     chosen: list[Quotation] = []
     for quotation in sorted(quotations, key=lambda quotation: quotation.flaws / 2 - quotation.strength):
         if quotation.strength >= floor and not any(map(quotation.repeats, chosen)):
@@ -76,6 +76,10 @@ def voice_of(document: Found) -> str | None:
         )
     except ValueError:
         return None
+
+
+def _floor(least: float, strengths: list[float]) -> float:
+    return max(least, min(SURE, NEAR_THE_BEST * max(strengths, default=0)))
 
 
 def _varied(leads: list[Lead]) -> list[Lead]:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from answers.resources import Resources
-from jobs.embedding.embedder import Embedder, Floats
+from jobs.embedding.batching import Floats
+from jobs.embedding.embedder import Embedder
 from store.database import Connection
 from store.vectors import active_set
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 
 from answers.builtin.periods import Days, read_period
 from answers.builtin.question import named_packs, named_parties
@@ -69,7 +70,7 @@ def _is_form(word: str, of: str) -> bool:
     if len(of) < SHORTEST_STEM or not of.isalpha():
         return word == of or (len(of) > 2 and fold(word) == fold(of))
     shorter, longer = sorted((fold(word), fold(of)), key=len)
-    stem = len(commonprefix([shorter, longer]))
+    stem = _shared_start(shorter, longer)
     return stem >= max(SHORTEST_STEM, len(shorter) - 1, len(longer) - LONGEST_ENDING)
 
 
@@ -82,8 +83,11 @@ def _take_period(request: Request, days: Days | None, written: str, today: date)
 
 
 def _difference(text: str, shortened: str) -> str:
-    start = len(commonprefix([text, shortened]))
-    return text[start : len(text) - len(commonprefix([text[::-1], shortened[::-1]]))]
+    return text[_shared_start(text, shortened) : len(text) - _shared_start(text[::-1], shortened[::-1])]
+
+
+def _shared_start(first: str, second: str) -> int:
+    return sum(takewhile(bool, map(eq, first, second)))
 
 
 def _take_conventional(request: Request, wording: Wording, packs: list[str]) -> None:

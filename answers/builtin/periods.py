@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from answers.builtin.wording import Wording, whole
 
 DAY = timedelta(days=1)
+YEAR = r"(?<![\d/:])(?<!\d[.,])(?P<year>(?:19|20)\d\d)(?![/:.,]\d)"
 ISO_DATE = r"{year}-(?P<number>\d\d)(?:-{day})?"
 LONGEST_JOINT = len(" until ")
 SHORTEST_YEAR = 364  # days from its first to its last
@@ -63,7 +64,7 @@ def _mentions(question: str, time: dict[str, Any], today: date) -> list[Mention]
     """Where two overlap, the longer counts. "March last year" is one, and so March takes its year from the other."""
     recent = list(_recent(question, time, today))
     years = [found for found in recent if (found.until - found.since).days >= SHORTEST_YEAR]
-    written = whole(r"(?:19|20)\d\d").findall(question)
+    written = whole(YEAR).findall(question)
     year = int(written[-1]) if written else years[0].since.year if years else None
     dated = list(_dated(question, time, today, year))
     if years and dated and not written:
@@ -95,7 +96,7 @@ def _ago(unit: str, ago: int, today: date) -> tuple[date, date]:
 
 def _dated(question: str, time: dict[str, Any], today: date, year: int | None) -> Iterator[Mention]:
     parts = {
-        "{year}": r"(?<![\d/:])(?<!\d[.,])(?P<year>(?:19|20)\d\d)(?![/:.,]\d)",
+        "{year}": YEAR,
         "{day}": r"(?P<day>[0-3]?\d)",
         "{month}": _numbered("month", time["months"]),
         "{quarter}": _numbered("quarter", time["quarters"]),

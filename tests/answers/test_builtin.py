@@ -49,9 +49,9 @@ def said(id, text, speaker, party):
 def resources(database_url, publish, embedder, tmp_path_factory):
     publish([
         said("ada", f"Fru talman! Tack för ordet. {RAILS}", "Ada Påhitt", "S"),
-        said("bo", "Järnvägen är sliten, och tågen står stilla varje vinter på grund av dåligt underhåll.", "Bo Låtsas", "C"),
+        said("bo", "Järnvägen är sliten, och tågen står stilla varje vinter av dåligt underhåll.", "Bo Låtsas", "C"),
         said("school", "Skolan saknar behöriga lärare i matematik.", "Bo Låtsas", "C"),
-        {"kind": "article", "source_id": "dog", "language": "sv", "title": "Får jag ta med hunden ombord?", "text": FAQ},
+        speech("dog", FAQ, kind="article", title="Får jag ta med hunden ombord?"),
     ])  # fmt: skip
     folder = tmp_path_factory.mktemp("calculations")
     (folder / "sales.toml").write_text(SALES.format(database_url), "utf-8")
