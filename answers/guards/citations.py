@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import takewhile
 
 from answers.guards.characters import as_seen
 from answers.guards.marks import CITING, DOUBT, GAP, MARK_OR_GAP, WORDS, document_mark, table_mark
@@ -26,8 +27,8 @@ HTML = re.compile(
 MARKDOWN_LINK = re.compile(r"(!?)\[((?:[^\[\]\n]|\[[^\[\]\n]*+\])*+)\]\(((?:[^()\n]|\([^()\n]*+\))*+)\)")
 DEFINITION = re.compile(r"^ *+\[(?:\^\w+\]:.*|[^\[\]\n]++\]: *+\S*[/:]\S*+(?: +\".*)?)$", re.M)
 LINK = re.compile(
-    rf"(?:(?<![a-z])(?:[a-z]{{2,20}}://|www\.|(?:mailto|javascript|data|tel|file|https?):(?=\S))|://|(?<![\w/])//(?=\w)"
-    rf"|(?<![\d.])\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?=/|:\d)){UP_TO_STOP}",
+    rf"(?:(?<![a-z])(?:[a-z]{{2,20}}://|www\.|(?:mailto|javascript|https?):(?=\S)|(?:data|file):(?=[a-z]*/))"
+    rf"|://|(?<![\w/])//(?=\w)|(?<![\d.])\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?=/|:\d)){UP_TO_STOP}",
     re.I,
 )
 DOTTED = re.compile(
@@ -93,10 +94,11 @@ class Citations:
         return re.sub(rf"(?<![A-Za-z0-9/=-])(?:{names}){ID_GOES_ON}", lambda name: known[name[0]], text)
 
     def _marks_for(self, brackets: re.Match[str], citable: Register) -> str:
-        """A bare number in round brackets is prose."""
+        """In round brackets a number is a figure, unless a word such as "source" comes before it."""
         parts = list(IN_BRACKETS.finditer(brackets[2]))
-        is_plain = brackets[1] in "(（<" and not any(part["mark"] or part["label"] or part["table"] for part in parts)
-        if is_plain or any(part["prose"] for part in parts):
+        unlabelled = takewhile(lambda part: not part["label"], parts)
+        has_figure = brackets[1] in "(（<" and any(part["first"] and not part["table"] for part in unlabelled)
+        if has_figure or any(part["prose"] for part in parts):
             return brackets[0]
         marks = (part["mark"] or self._range(part, citable) for part in parts if part["mark"] or part["first"])
         return "".join(marks) or brackets[0]

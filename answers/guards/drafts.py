@@ -46,7 +46,8 @@ def check(draft: str, register: Register, question: str, embedder: Embedder | No
     sources = [_cited(number, shown[place]) for number, place in enumerate(documents_in(marked), 1)]
     tables = [register.tables[place] for place in tables_in(marked)]
 
-    faults = _faults(sentences, register, question, language) + ([] if sources or tables else [UNCITED])
+    is_cited = any(sentence.marks and any(map(str.isalnum, sentence.words)) for sentence in sentences)
+    faults = _faults(sentences, register, question, language) + ([] if is_cited else [UNCITED])
     support = Support([_original(stretches) for stretches in shown], language, embedder)
     doubted = [sentence for sentence in sentences if _is_doubted(sentence, support)]
 

@@ -1,4 +1,5 @@
 import re
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given
@@ -9,6 +10,7 @@ from answers.guards.register import Register
 from answers.tools.citations import stretch
 from answers.tools.results import Source
 from schemas.calls import MisstepKind
+from schemas.errors import UnavailableError
 from schemas.tables import Column, Table
 
 # The speakers and their speeches are invented.
@@ -89,6 +91,12 @@ def test_ordinary_prose_is_left_alone(prose):
     assert checked(f"{prose} [1].").text.removesuffix(" [?]") == f"{prose} [1]."
 
 
+@pytest.mark.parametrize("draft", ["Summan (4200 [T1]).", "Flera (2 sources) [T1].", "Hur många? 42. [T1]"])
+def test_figure_is_not_taken_for_a_citation_or_a_lists_number(draft):
+    assert checked(draft).text == draft
+    assert kinds(checked(draft.replace("2", "7")).faults) == {MisstepKind.INVENTED_FIGURE}
+
+
 def test_links_words_stay():
     verdict = checked("[Vargstammen](https://r.example/70) är [för stor](javascript:go()), enligt evil.example.")
     assert verdict.text == "Vargstammen [1] är för stor."
@@ -112,7 +120,7 @@ def test_models_own_source_list_is_dropped(listed):
     assert (verdict.text, len(verdict.sources)) == ("Vargstammen är för stor [1].", 1)
 
 
-@pytest.mark.parametrize("draft", ["", "Vargstammen är för stor.", "Vargstammen är för stor [9]."])
+@pytest.mark.parametrize("draft", ["", "[1]", "Vargstammen är för stor.", "Vargstammen är för stor [9]."])
 def test_answer_with_no_citation_is_a_fault(draft):
     assert kinds(checked(draft).faults) == {MisstepKind.UNCITED}
 
@@ -164,6 +172,12 @@ def test_sentence_cited_to_the_wrong_speech_is_marked_and_not_refused(sentence, 
     verdict = checked(f"Ja [3]. {sentence.format(1)}", embedder)
     assert [verdict.text[start:end] for start, end in verdict.unsupported] == [f"{sentence.format(2)} [?]"]
     assert (kinds(verdict.missteps), verdict.faults) == ({MisstepKind.UNSUPPORTED_SENTENCE}, [])
+
+
+def test_words_decide_while_the_embedder_is_away(embedder, monkeypatch):
+    monkeypatch.setattr(embedder, "embed", away := Mock(side_effect=UnavailableError("Away.")))
+    verdict = checked("Skatten på bensin bör sänkas för pendlare [1]. Nattågen behöver fräscha kupéer [1].", embedder)
+    assert (verdict.unsupported, away.call_count) == ([(0, verdict.text.index(" Nattågen"))], 1)
 
 
 def test_sentence_whose_only_citation_was_struck_is_marked():
