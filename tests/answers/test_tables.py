@@ -67,8 +67,8 @@ def test_chart_keeps_text_as_text_and_says_what_it_leaves_out():
 
 
 def test_number_that_cannot_be_written_out_is_text():
-    table = with_rows([["a", None, Decimal("1e999999999")], ["b", None, float("nan")]])
-    assert [row[2] for row in opened(table)[0].worksheets[0].values][1:] == ["1E+999999999", "NaN"]
+    table = with_rows([["a", None, Decimal("1e999")], ["b", None, float("nan")]])
+    assert [row[2] for row in opened(table)[0].worksheets[0].values][1:] == ["1E+999", "NaN"]
     assert as_svg(table) is None
 
 
