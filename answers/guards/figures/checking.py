@@ -19,10 +19,14 @@ from jobs.numbers.tokens import fold
 from schemas.calls import Misstep, MisstepKind
 from schemas.results import Span
 
-MOST_FIGURES = 60
+# Labels, periods and figures are compared with each other, so one sentence may have only so many.
+MOST_FIGURES, LONGEST_CLAIM = 60, 3000
+TOO_LONG = Misstep(MisstepKind.MALFORMED, "A sentence is too long, or has too many figures, to be checked. Split it.")
 
 
 def figure_missteps(claim: Claim, language: str, question: str) -> list[Misstep]:
+    if len(claim.text) > LONGEST_CLAIM:
+        return [TOO_LONG] if read_figures(claim.text, language) or read_periods(claim.text) else []
     return list(dict.fromkeys(_Check(claim, language, question).missteps()))
 
 
@@ -41,7 +45,7 @@ class _Check:
 
     def missteps(self) -> Iterator[Misstep]:
         if self._tables and len(self._figures) + len(self._periods) > MOST_FIGURES:
-            yield Misstep(MisstepKind.INVENTED_FIGURE, f"A sentence has over {MOST_FIGURES} figures. Split it.")
+            yield TOO_LONG
             return
         dating = Dating(self._text, self._periods, self._question)
         for stated in self._periods if self._tables else ():

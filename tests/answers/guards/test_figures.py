@@ -185,6 +185,11 @@ def test_split_year_is_a_period_that_begins_and_ends_in_its_years():
     assert kinds("In 2022/23 there were 119 orders.", tables=(session,)) == {"wrong_period"}
 
 
+@pytest.mark.parametrize("text", ["North, " * 1000 + "50", "North 50, " * 100], ids=["long", "dense"])
+def test_sentence_past_the_limits_is_refused(text):
+    assert kinds(text, tables=(REGIONS,)) == {"malformed"}
+
+
 def test_uncited_claim_states_no_figure():
     assert not kinds("Railways")
     assert kinds("Seven railways") == kinds("It was in 2024.", question="In 2024?") == {"invented_figure"}
