@@ -9,12 +9,14 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from pydantic_core import to_json
+
 from answers.agent.log import Log
 from answers.agent.research import NO_ANSWER, Research
 from answers.agent.toolbox import Toolbox
 from answers.builtin import build_answer, cannot_answer, language_of
 from answers.calculations import private_values
-from answers.guards.drafts import check
+from answers.guards.drafts import Verdict, check
 from answers.guards.register import Register
 from answers.models import client_of
 from answers.resources import Resources
@@ -23,6 +25,7 @@ from jobs.llm.checked import unfinished
 from jobs.llm.prompt_files import Prompts
 from jobs.llm.tool_calls import calls_in
 from jobs.privacy import Veil
+from jobs.privacy.labels import LABEL
 from schemas.access import Grant
 from schemas.answers import Answer, Finding, Outcome
 from schemas.calls import Misstep, MisstepKind, Reply
@@ -72,7 +75,8 @@ class Inquiry:
             question = await asyncio.to_thread(veil.hide, self.question)
             async with client_of(model) as client:
                 research = Research(question, client, prompts, toolbox, log, self.on_finding)
-                note, answer = REFUSED, await self._written(research, veil, log)
+                answer = await self._written(research, veil, log)
+            note = REFUSED
         except KvarnError as error:
             log.give_up(str(error))
         except Exception as error:  # a fault of Kvarn's own, which a model's words can set off
@@ -109,24 +113,36 @@ class Inquiry:
 
     def _judge(self, reply: Reply, veil: Veil, log: Log, outcome: Outcome) -> Answer | list[Misstep]:
         """The answer, or the faults that stop it. A query that a model wrote is shown, cited or not."""
-        if fault := _unfit(reply, veil):
+        if fault := _unfit(reply, veil) or self._disclosure(reply.text, veil):
             log.blame([fault])
             return [fault]
-        answer = Answer(
-            answer=cannot_answer(language_of(self.question)), outcome=outcome, method=log.casting.model.name
+        verdict = self._verdict(reply.text, veil)
+        log.blame(verdict.missteps)
+        queries = [table for table in self.register.tables if table.query and table not in verdict.tables]
+        return verdict.faults or Answer(
+            answer=verdict.text,
+            sources=verdict.sources,
+            tables=verdict.tables + queries,
+            unsupported=verdict.unsupported,
+            outcome=outcome,
+            method=log.casting.model.name,
         )
-        if not _declines(reply.text, answer.answer):
-            draft = veil.reveal(reply.text.replace(NO_ANSWER, ""))
-            models = self.resources.embedders
-            embedder = models.named if isinstance(models, Embedders) else models
-            verdict = check(draft, self.register, self.question, embedder)
-            log.blame(verdict.missteps)
-            if verdict.faults:
-                return verdict.faults
-            answer.answer, answer.unsupported = verdict.text, list(verdict.unsupported)
-            answer.sources, answer.tables = list(verdict.sources), list(verdict.tables)
-        answer.tables += [table for table in self.register.tables if table.query and table not in answer.tables]
-        return answer
+
+    def _verdict(self, draft: str, veil: Veil) -> Verdict:
+        if _declines(draft, in_words := cannot_answer(language_of(self.question))):
+            return Verdict(in_words)
+        models = self.resources.embedders
+        embedder = models.named if isinstance(models, Embedders) else models
+        return check(veil.reveal(draft.replace(NO_ANSWER, "")), self.register, self.question, embedder)
+
+    def _disclosure(self, draft: str, veil: Veil) -> Misstep | None:
+        """A surname's label stands for the whole name, which a limited caller could otherwise fish for."""
+        if self.grant.sees_everything:
+            return None
+        seen = to_json([self.question, self.register.documents, self.register.tables]).decode().casefold()
+        unseen = (label[0] for label in LABEL.finditer(draft) if veil.reveal(label[0]).casefold() not in seen)
+        label = next(unseen, None)
+        return Misstep(MisstepKind.REFUSED, f"The reader may not see {label}. Leave that label out.") if label else None
 
 
 def _unfit(reply: Reply, veil: Veil) -> Misstep | None:

@@ -12,10 +12,12 @@ from answers.asking import ask
 from answers.builtin import cannot_answer
 from benchmarks.conversations import converse, stage
 from jobs.llm.tool_calls import UNREADABLE, calls_in
+from jobs.privacy.labels import LABEL
 from schemas.access import OWNER, Grant
 from schemas.calls import ToolCall
+from schemas.kinds import Kind
 from store.model_calls import WITHHELD
-from tests.scripted import MODEL, calling, completion, error, results_in
+from tests.scripted import MODEL, calling, completion, error, material, results_in
 
 database_url = pytest.fixture(scope="module")(for_one_test.database_url.__wrapped__)
 database = pytest.fixture(scope="module")(for_one_test.database.__wrapped__)
@@ -183,6 +185,15 @@ def test_names_reach_the_model_and_the_log_as_labels_and_return_in_the_answer(an
     seen = json.dumps([server.requests, logged(database, "detail")], ensure_ascii=False)
     assert "Påhitts" not in seen
     assert "sttihåP" not in seen
+
+
+def test_limited_caller_does_not_learn_a_whole_private_name_from_a_part_of_it(answer):
+    def echo(request):
+        return f"{LABEL.search(material(request))[0]} undrar över järnvägen [1]."
+
+    limited = Grant("limited", frozenset({Kind.SPEECH}))
+    given = answer(SEARCH, echo, TRUE, question="Vad tycker Påhittsson om järnvägen?", grant=limited)
+    assert (given.answer, given.outcome) == (TRUE, "rewritten")
 
 
 def test_query_is_shown_even_if_not_cited_and_its_missteps_keep_no_words(answer, database):
