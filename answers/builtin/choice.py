@@ -93,7 +93,9 @@ def _best_in(lead: Lead, meaning: Meaning | None) -> Quotation | None:
     """A sentence is judged with its passage. Where the question's words do not point one out, meaning must."""
     reading, document = lead.reading, lead.reading.document
     sentences = _sentences_around(document, lead.span)
-    inside = [span for span in sentences if _overlap(span, lead.span)]
+    inside = [
+        span for span in sentences if _overlap(span, lead.span) and (len(sentences) == 1 or _speaks(document, span))
+    ]
     flaws = {span: sum(FLAWS.get(cue, 0) for cue in _cues(document, span)) for span in inside}
     inside.sort(key=lambda span: flaws[span] - reading.coverage(span))
     if not (spans := inside if reading.is_foreign else inside[:SENTENCES_WEIGHED]):
@@ -128,6 +130,11 @@ def _with_context(document: Found, sentences: list[Span], best: Span) -> Span:
             break
         end = following.end
     return Span(start, end)
+
+
+def _speaks(document: Found, span: Span) -> bool:
+    """A heading in the record of a debate is nobody's words."""
+    return document.kind != Kind.SPEECH or "fragment" not in _cues(document, span)
 
 
 def _overlap(first: Span, second: Span) -> bool:
