@@ -12,11 +12,11 @@ from jobs.numbers.figure import EXACT, Figure, Reading, Unit
 from jobs.numbers.reader import read_figures
 from jobs.numbers.signs import signed_readings
 from jobs.numbers.tokens import fold
-from jobs.numbers.vocabulary import TABLES, any_of, vocabulary_of
+from jobs.numbers.vocabulary import any_of, vocabulary_of
 from jobs.sentences import find_sentences
-from schemas.results import fingerprint
 
-RECIPE = fingerprint("numbers", 1, TABLES)
+# Part of the recipe of every model-written summary. Change it only where those are worth a model call each.
+RECIPE = "e88e4acea5ec62ed"
 NEXT_STEM = re.compile(r"[ -](\w{2,4})")
 
 
