@@ -57,6 +57,7 @@ class Quotation:
 def choose(leads: list[Lead], meaning: Meaning | None, is_narrow: bool) -> list[Quotation]:
     """The best first, and none where nothing answers. Among few documents less will do, since chance plays less."""
     leeway = NARROW_LEEWAY * is_narrow
+    leads = [lead for lead in leads if not _is_heading(lead.reading.document, lead.span)]
     floor = _floor(PROMISING - leeway, [lead.strength for lead in leads])
     promising = _varied([lead for lead in leads if lead.strength >= floor])[:MOST_QUOTATIONS]
     quotations = [found for lead in promising if (found := _best_in(lead, meaning))]
@@ -93,9 +94,7 @@ def _best_in(lead: Lead, meaning: Meaning | None) -> Quotation | None:
     """A sentence is judged with its passage. Where the question's words do not point one out, meaning must."""
     reading, document = lead.reading, lead.reading.document
     sentences = _sentences_around(document, lead.span)
-    inside = [
-        span for span in sentences if _overlap(span, lead.span) and (len(sentences) == 1 or _speaks(document, span))
-    ]
+    inside = [span for span in sentences if _overlap(span, lead.span) and not _is_heading(document, span)]
     flaws = {span: sum(FLAWS.get(cue, 0) for cue in _cues(document, span)) for span in inside}
     inside.sort(key=lambda span: flaws[span] - reading.coverage(span))
     if not (spans := inside if reading.is_foreign else inside[:SENTENCES_WEIGHED]):
@@ -132,9 +131,10 @@ def _with_context(document: Found, sentences: list[Span], best: Span) -> Span:
     return Span(start, end)
 
 
-def _speaks(document: Found, span: Span) -> bool:
-    """A heading in the record of a debate is nobody's words."""
-    return document.kind != Kind.SPEECH or "fragment" not in _cues(document, span)
+def _is_heading(document: Found, span: Span) -> bool:
+    """One in the record of a debate is nobody's words."""
+    is_short_part = span.end - span.start < min(SHORT, len(document.text))
+    return document.kind == Kind.SPEECH and is_short_part and "fragment" in _cues(document, span)
 
 
 def _overlap(first: Span, second: Span) -> bool:

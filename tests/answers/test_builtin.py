@@ -23,7 +23,7 @@ database = pytest.fixture(scope="module")(for_one_test.database.__wrapped__)
 send = pytest.fixture(scope="module")(for_one_test.send.__wrapped__)
 publish = pytest.fixture(scope="module")(for_one_test.publish.__wrapped__)
 
-RAILS = "Järnvägen i norr behöver 40 nya mötesspår för att godstågen ska komma fram i tid."
+RAILS = "Järnvägen behöver 40 nya spår för att tågen ska komma fram i tid."
 FAQ = "Ja, i koppel [2]. Ledarhundar får gå lösa."
 SALES = """
 title = "Sales by region"
@@ -48,7 +48,7 @@ def said(id, text, speaker, party):
 @pytest.fixture(scope="module")
 def resources(database_url, publish, embedder, tmp_path_factory):
     publish([
-        said("ada", f"Fru talman! Tack för ordet. {RAILS}", "Ada Påhitt", "S"),
+        said("ada", f"Fru talman! {RAILS}", "Ada Påhitt", "S"),
         said("bo", "Järnvägen är sliten, och tågen står stilla varje vinter av dåligt underhåll.", "Bo Låtsas", "C"),
         said("school", "Skolan saknar behöriga lärare i matematik.", "Bo Låtsas", "C"),
         speech("dog", FAQ, kind="article", title="Får jag ta med hunden ombord?"),
