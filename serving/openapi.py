@@ -25,6 +25,8 @@ TAGS = {
     "packs": "Tender packs, their requirements and the team's decisions.",
     "changes": "Follow what is new, changed and deleted.",
     "ask": "Put a question, and get a checked answer.",
+    "calculations": "Figures that the server computes.",
+    "verify": "Check the figures and citations of your own text.",
     "sql": "Query the views, read-only.",
     "operations": "See what Kvarn is doing.",
 }

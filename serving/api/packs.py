@@ -20,13 +20,13 @@ from answers.matrix.exports import as_json, write_csv
 from answers.matrix.highlights import HIGHLIGHTED
 from answers.matrix.originals import page_picture, write_highlighted
 from answers.matrix.workbook import write_workbook
+from answers.tables.workbook import XLSX
 from schemas.kinds import Kind
 from schemas.packs import pack_name
 from schemas.tenders import PackState
 from serving.needs import Granted, Shared
 from serving.uploads import UPLOADS, Received, files_of, receive_files, receive_workbooks, spooled
 
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 NO_NUL = r"^[^\x00]+$"
 FILES = {"type": "array", "items": {"type": "string", "format": "binary"}}
 FORM = {"schema": {"type": "object", "required": ["files"], "properties": {"files": FILES}}}
