@@ -15,7 +15,7 @@ from schemas.alerts import Alert
 from schemas.settings import Settings
 from store.alerts import list_alerts, open_alert, resolve_alerts
 from store.database import Connection
-from store.deliveries import strike
+from store.deliveries import enrol, strike
 
 CHECK, SUBJECT = "service", "postgres"
 MESSAGE = (
@@ -49,6 +49,8 @@ def record_outage(settings: Settings, connection: Connection) -> None:
         return
     with suppress(Timeout, FileNotFoundError), _alone(settings) as file:
         outage = Outage.model_validate_json(file.read_bytes())
+        for channel in channels(settings):  # the courier may not have reached Postgres yet
+            enrol(connection, channel.receiver)
         with connection.transaction():
             open_alert(connection, outage.alert)
             opened = [a for a in list_alerts(connection) if (a.check_name, a.subject) == (CHECK, SUBJECT)]
