@@ -1,7 +1,6 @@
 """Real servers, each on a free port of loopback."""
 
 import os
-import socket
 import subprocess
 import tempfile
 import time
@@ -13,17 +12,13 @@ import psutil
 from jobs.programs.program import Program
 from ops.stack import downloads
 from schemas.settings import Settings
+from tests.cluster import free_port
 from tests.eventually import eventually
 from tests.real_servers.conversion import as_gguf
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 LLAMA_CPP = Program("llama.cpp", "llama-cpp", 200_000_000, ("llama.cpp * cpu*",))
 KEY = "the-right-key"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 @contextmanager

@@ -3,7 +3,6 @@ import email.policy
 import io
 import json
 import logging
-import socket
 from types import SimpleNamespace
 
 import pytest
@@ -19,6 +18,7 @@ from schemas.settings import Settings
 from store.alerts import erase_mentions, list_alerts, open_alert, resolve_alerts, settle_alerts
 from store.deliveries import enrol_only, take_turn, undelivered
 from streams.status import alert_status
+from tests.cluster import free_port
 from tests.eventually import eventually
 from tests.in_process import InProcess
 from tests.sites import hang
@@ -54,11 +54,6 @@ def pass_time(database, interval):
         " paced_until = paced_until - %(by)s::interval",
         {"by": interval},
     )
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
 
 
 def test_several_couriers_tell_once_and_a_hanging_receiver_delays_no_other(database, settings, site, hook, start):
