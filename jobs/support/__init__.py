@@ -30,13 +30,14 @@ class Support:
 
     def bears_out(self, sentence: str, cited: Sequence[int]) -> bool:
         """Names decide first, then words, and only then meaning. What cannot be judged is let stand."""
-        if is_misattributed(sentence, [self._shown[place] for place in cited], self._shown):
+        originals = [self._shown[place] for place in cited]
+        if is_misattributed(sentence, originals, self._shown):
             return False
-        said = without_attribution(sentence)
+        said = without_attribution(sentence, originals)
         if len(stems := self._overlap.stems(said)) < FEWEST_WORDS:
             return True
         share, shares = self._overlap.shares(stems, cited)
-        is_translated = any(self._shown[place].language != self._language for place in cited)
+        is_translated = any(original.language != self._language for original in originals)
         if not is_translated and max(shares) - share >= RIVAL_SHARE_LEAD:
             return False
         if share >= SURE_SHARE:

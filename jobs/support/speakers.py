@@ -19,8 +19,12 @@ ATTRIBUTION = re.compile(
 SUBJECT = re.compile(rf"(?P<name>{NAME})(?: \((?P<party>{CODES})\))? (?!(?:{WORDS['passive']})\b)")
 
 
-def without_attribution(sentence: str) -> str:
-    return ATTRIBUTION.sub("", sentence, count=1).strip(" ,")
+def without_attribution(sentence: str, cited: Sequence[Original]) -> str:
+    """Speakers do not say their own names, which would only draw the sentence towards the replies to them."""
+    said = ATTRIBUTION.sub("", sentence, count=1)
+    for original in cited:
+        said = said.replace(f"{original.speaker} ({original.party})", "").replace(original.speaker, "")
+    return said.strip(" ,")
 
 
 def is_misattributed(sentence: str, cited: Sequence[Original], shown: Sequence[Original]) -> bool:
