@@ -6,11 +6,11 @@ from collections.abc import AsyncIterator
 from dataclasses import replace
 from http import HTTPStatus
 from io import BytesIO
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from answers.asking import ask
 from answers.narrator import ask_aloud
@@ -39,6 +39,12 @@ class Tabled(BaseModel):
     """An answer as it came, or only its tables."""
 
     tables: list[Annotated[Table, AfterValidator(Table.restored)]] = Field(min_length=1, max_length=MOST_TABLES)
+
+    @model_validator(mode="after")
+    def _is_unicode(self) -> Self:
+        """JSON can spell half of a surrogate pair, which no file can hold."""
+        json.dumps(self.model_dump(), ensure_ascii=False, default=str).encode()
+        return self
 
 
 async def _admitted(asked: Asked, grant: Granted) -> AsyncIterator[Grant]:

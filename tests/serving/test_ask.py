@@ -178,6 +178,8 @@ def test_tables_that_come_back_as_json_make_a_workbook_of_numbers_and_days(site)
     assert site.http.post("/v1/ask/chart", json=answer).status_code == 400
     answer["tables"][0]["rows"][0].pop()
     assert site.http.post("/v1/ask/workbook", json=answer).status_code == 422
+    halved = json.dumps({"tables": [SALES.model_dump(mode="json") | {"title": "\ud800"}]})
+    assert site.http.post("/v1/ask/workbook", content=halved, headers=client.HEADERS).status_code == 422
     assert not site.agent.requests
 
 
