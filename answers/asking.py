@@ -7,11 +7,11 @@ against it, and only checked text leaves. Whatever goes wrong with the model, th
 import asyncio
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pydantic_core import to_json
 
-from answers.agent.log import Log
+from answers.agent.log import LONGEST_DETAIL, Log
 from answers.agent.research import NO_ANSWER, Research
 from answers.agent.toolbox import Toolbox
 from answers.builtin import build_answer, cannot_answer, language_of
@@ -20,7 +20,8 @@ from answers.guards.drafts import Verdict, check
 from answers.guards.register import Register
 from answers.models import client_of
 from answers.resources import Resources
-from jobs.embedding.embedders import Embedders
+from answers.tools.results import clipped
+from answers.veiling import VeiledEmbedders
 from jobs.llm.checked import unfinished
 from jobs.llm.prompt_files import Prompts
 from jobs.llm.tool_calls import calls_in
@@ -29,7 +30,7 @@ from jobs.privacy.labels import LABEL
 from schemas.access import Grant
 from schemas.answers import Answer, Finding, Outcome
 from schemas.calls import Misstep, MisstepKind, Reply
-from schemas.errors import KvarnError
+from schemas.errors import KvarnError, UnavailableError
 from schemas.models import Casting, Model
 from store.database import storable
 from store.model_servers import with_servers
@@ -64,6 +65,11 @@ class Inquiry:
     question: str
     on_finding: Callable[[Finding], None]
     register: Register = field(default_factory=Register)
+    _veil: Veil | None = None
+
+    def __post_init__(self) -> None:
+        self._embedders = VeiledEmbedders(self.resources.embedders, self._hide)
+        self.resources = replace(self.resources, embedders=self._embedders)
 
     async def put_to(self, casting: Casting) -> Answer:
         try:
@@ -92,17 +98,25 @@ class Inquiry:
 
     def _prepare(self, casting: Casting) -> tuple[Model, Prompts, Veil, Toolbox]:
         settings = self.resources.settings
-        veil = Veil(private_values(settings))
+        veil = self._veil = Veil(private_values(settings))
         with self.resources.pool.connection() as connection:
             model = with_servers(connection, casting)
         return model, Prompts(settings.prompts), veil, Toolbox(self.resources, self.grant, self.register, veil)
+
+    def _hide(self, text: str) -> str:
+        """While the private names cannot be read, an embeddings endpoint counts as away."""
+        try:
+            self._veil = self._veil or Veil(private_values(self.resources.settings))
+        except KvarnError as error:
+            raise UnavailableError("It is not known which names are private.") from error
+        return self._veil.hide(text)
 
     async def _written(self, research: Research, veil: Veil, log: Log) -> Answer | None:
         """None if the rewrite fails too."""
         draft = await research.draft()
         judged = await asyncio.to_thread(self._judge, draft, veil, log, Outcome.PASSED)
         if isinstance(judged, list):
-            faults = [veil.hide(fault.detail) for fault in judged[:MOST_FAULTS]]
+            faults = [clipped(veil.hide(fault.detail), LONGEST_DETAIL) for fault in judged[:MOST_FAULTS]]
             second = await research.rewrite(veil.hide(draft.text), faults)
             judged = await asyncio.to_thread(self._judge, second, veil, log, Outcome.REWRITTEN)
         if isinstance(judged, list):
@@ -131,9 +145,7 @@ class Inquiry:
     def _verdict(self, draft: str, veil: Veil) -> Verdict:
         if _declines(draft, in_words := cannot_answer(language_of(self.question))):
             return Verdict(in_words)
-        models = self.resources.embedders
-        embedder = models.named if isinstance(models, Embedders) else models
-        return check(veil.reveal(draft.replace(NO_ANSWER, "")), self.register, self.question, embedder)
+        return check(veil.reveal(draft.replace(NO_ANSWER, "")), self.register, self.question, self._embedders.named)
 
     def _disclosure(self, draft: str, veil: Veil) -> Misstep | None:
         """A surname's label stands for the whole name, which a limited caller could otherwise fish for."""

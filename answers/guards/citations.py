@@ -151,7 +151,7 @@ class Citations:
         return self._strike(MisstepKind.INVENTED_LINK, link)
 
     def _strike(self, kind: MisstepKind, written: str) -> str:
-        self.missteps.append(Misstep(kind, f"{MARK_OR_GAP.sub('', written)[:200]} is not among the sources."))
+        self.missteps.append(Misstep(kind, f"{MARK_OR_GAP.sub('', written)} is not among the sources."))
         return GAP
 
     def _is_shown(self, name: str) -> bool:

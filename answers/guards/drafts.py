@@ -1,5 +1,6 @@
 """Runs every guard on a model's draft."""
 
+import re
 from dataclasses import dataclass, field
 
 from answers.guards.citations import Citations
@@ -19,6 +20,7 @@ from schemas.calls import Misstep, MisstepKind
 from schemas.tables import Table
 
 LONGEST_DRAFT = 50_000
+OTHER_SCRIPT = re.compile("[\u0400-\u04ff\u3040-\u9fff]")
 UNCITED = Misstep(MisstepKind.UNCITED, "The answer cites nothing. End each sentence with its source, as [1] or [T1].")
 TOO_LONG = Misstep(MisstepKind.MALFORMED, f"The answer is longer than {LONGEST_DRAFT} characters. Write a shorter one.")
 
@@ -58,9 +60,11 @@ def check(draft: str, register: Register, question: str, embedder: Embedder | No
 
 
 def _language(sentences: list[Sentence], question: str) -> str:
-    """Quotations keep their source's language, and a few words tell too little."""
+    """Quotations keep their source's language, a few words tell too little, and one name in another script too much."""
     own = QUOTATION.sub("", " ".join(sentence.words for sentence in sentences))
-    return language_of(None, own if len(own) >= SHORTEST_SURE else f"{own} {question}")
+    own = own if len(own) >= SHORTEST_SURE else f"{own} {question}"
+    in_latin = OTHER_SCRIPT.sub("", own)
+    return language_of(None, in_latin if len(in_latin) > 0.6 * len(own) else own)
 
 
 def _faults(sentences: list[Sentence], register: Register, question: str, language: str) -> list[Misstep]:
@@ -93,7 +97,7 @@ def _written_out(marked: str, doubted: list[Sentence]) -> tuple[str, list[tuple[
 
 
 def _doubt(sentence: Sentence) -> Misstep:
-    return Misstep(MisstepKind.UNSUPPORTED_SENTENCE, f"No cited source bears out: {sentence.words[:200]}")
+    return Misstep(MisstepKind.UNSUPPORTED_SENTENCE, f"No cited source bears out: {sentence.words}")
 
 
 def _cited(number: int, stretches: list[Source]) -> Cited:

@@ -20,7 +20,7 @@ class Quotations:
     def missteps_in(self, claim: Claim) -> Iterator[Misstep]:
         for quotation in dict.fromkeys(found[0] for found in QUOTATION.finditer(claim.text)):
             if not any(self._wording(text).says(quotation[1:-1]) for text in self._quotable(claim)):
-                detail = f"The quotation {quotation[:200]} is not in the source that its sentence cites."
+                detail = f"The quotation {quotation} is not in the source that its sentence cites."
                 yield Misstep(MisstepKind.INVENTED_QUOTATION, f"{detail} Copy the words, or use no quotation marks.")
 
     def _quotable(self, claim: Claim) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from operator import attrgetter
 
 from answers.guards.claims import Claim
 from answers.guards.figures.dating import Dating
@@ -21,12 +22,14 @@ from schemas.results import Span
 
 # Labels, periods and figures are compared with each other, so one sentence may have only so many.
 MOST_FIGURES, LONGEST_CLAIM = 60, 3000
+LANGUAGES, SMALLEST_FOREIGN = ("sv", "en", "ru", "ja"), 12
 TOO_LONG = Misstep(MisstepKind.MALFORMED, "A sentence is too long, or has too many figures, to be checked. Split it.")
 
 
 def figure_missteps(claim: Claim, language: str, question: str) -> list[Misstep]:
     if len(claim.text) > LONGEST_CLAIM:
-        return [TOO_LONG] if read_figures(claim.text, language) or read_periods(claim.text) else []
+        has_figures = any(read_figures(claim.text, one) for one in (language, *LANGUAGES))
+        return [TOO_LONG] if has_figures or read_periods(claim.text) else []
     return list(dict.fromkeys(_Check(claim, language, question).missteps()))
 
 
@@ -37,6 +40,11 @@ class _Check:
         self._language, self._question, self._sources = language, question, claim.sources
         self._tables = [facts_of(table) for table in claim.tables]
         self._figures = read_figures(self._written, language)
+        self._read_in = [language]
+        for other in sorted(set(LANGUAGES) - {language}):
+            if foreign := self._spelt_out_in(other):
+                self._figures = sorted([*self._figures, *foreign], key=attrgetter("span"))
+                self._read_in.append(other)
         self._named = {facts: list(facts.labels.find(self._written)) for facts in self._tables}
         names = [span for named in self._named.values() for span, _ in named]
         self._figures = [figure for figure in self._figures if not any(_inside(figure.span, name) for name in names)]
@@ -57,6 +65,17 @@ class _Check:
         figures = [figure for figure in self._not_in_texts(figures) if not self._counts_rows(figure)]
         yield from self._against_tables(figures)
 
+    def _spelt_out_in(self, language: str) -> list[Figure]:
+        """A writer may change language. Small numbers are words or names elsewhere (sex, NIO), and need a sure sign."""
+        figures = [
+            figure
+            for figure in read_figures(self._written, language)
+            if not any(figure.span.overlaps(known.span) for known in self._figures)
+        ]
+        if figures and len(self._written) >= SHORTEST_SURE and language_of(None, self._written) == language:
+            return figures
+        return [figure for figure in figures if abs(figure.value) >= SMALLEST_FOREIGN]
+
     def _against_tables(self, figures: list[Figure]) -> Iterator[Misstep]:
         held: set[Figure] = set()
         placed: set[Figure] = set()
@@ -68,9 +87,9 @@ class _Check:
         absent = "is not in what its sentence cites" if self._sources or self._tables else "has no citation"
         for figure in figures:
             if figure not in held:
-                yield Misstep(MisstepKind.INVENTED_FIGURE, f"The figure {figure.text[:80]} {absent}.")
+                yield Misstep(MisstepKind.INVENTED_FIGURE, f"The figure {figure.text} {absent}.")
             elif figure not in placed:
-                yield Misstep(MisstepKind.WRONG_ROW, f"The figure {figure.text[:80]} is of another row or column.")
+                yield Misstep(MisstepKind.WRONG_ROW, f"The figure {figure.text} is of another row or column.")
 
     def _places(self, figure: Figure, facts: Facts) -> Iterator[Place]:
         currency = currency_of(figure, self._text)
@@ -118,7 +137,8 @@ class _Check:
         texts = [*map(_all_of, self._sources), *("\n\n".join(facts.prose) for facts in self._tables)]
         for text in texts:
             if figures and text.strip():
-                missing = _evidence(text, self._language).unsupported(self._written, self._language)
+                evidence = _evidence(text, self._language)
+                missing = [one for language in self._read_in for one in evidence.unsupported(self._written, language)]
                 figures = [figure for figure in figures if figure in missing]
         return figures
 
