@@ -2,11 +2,12 @@
 
 import tomllib
 from collections.abc import Sequence
-from functools import lru_cache
 from importlib.resources import files
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from answers.resources import Resources
 from jobs.embedding.batching import Floats
@@ -47,7 +48,7 @@ class Meaning:
         return [self.closeness(float(cosine)) for cosine in _embed(self._embedder, texts) @ self.vector]
 
 
-@lru_cache(maxsize=1)
+@cached(LRUCache(1), key=lambda embedder: (embedder.recipe.recipe, embedder.way), lock=Lock())
 def _yardstick(embedder: Embedder) -> Yardstick:
     questions = np.array([embedder.embed_query(question) for question in TEXTS["answers"]])
     cosines = questions @ _embed(embedder, list(TEXTS["answers"].values())).T

@@ -1,7 +1,8 @@
 """Passages and queries to unit vectors."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -71,6 +72,15 @@ class Embedder:
         if not isinstance(self._engine, Lanes):
             self.recipe = replace(self.recipe, dimensions=stored.dimensions)
             self._engine.dimensions = stored.dimensions
+
+    def hiding(self, hide: Callable[[str], str]) -> Self:
+        """One whose endpoint gets each text as `hide` gives it. That is done before the text is cut into windows."""
+        if self.is_local:
+            return self
+        twin = copy(self)
+        twin.tokenizer = replace(self.tokenizer, read=lambda text: self.tokenizer.read(hide(text)))
+        twin._for_queries = replace(self._for_queries, read=twin.tokenizer.read)
+        return twin
 
     def embed(self, passages: Sequence[Sequence[int]]) -> Floats:
         """A row for each passage, given as the ids of `tokenizer.encode`."""
