@@ -17,6 +17,7 @@ from answers.agent.toolbox import Toolbox
 from answers.builtin import build_answer, cannot_answer, language_of
 from answers.calculations import private_values
 from answers.guards.drafts import Verdict, check
+from answers.guards.figures.literals import is_traceable
 from answers.guards.register import Register
 from answers.models import client_of
 from answers.resources import Resources
@@ -36,12 +37,14 @@ from store.database import storable
 from store.model_servers import with_servers
 
 MOST_FAULTS = 10
+NO_ROWS = {"rows": [], "rows_left_out": True}
 # A note is never made of what a model or its server has said, since nothing has checked that.
 NO_MODEL = "No language model is set, so Kvarn built this answer itself."
 PUBLIC = "No language model answers a public caller, so Kvarn built this answer itself."
 NOT_ASKED = "No language model was asked, since the private names or the prompts cannot be read."
 NO_REPLY = "The language model gave no usable reply, so Kvarn built this answer itself."
 REFUSED = "The language model's answer failed the checks twice, so Kvarn built this one itself."
+UNTRACED = "The query of [T{}] gives values that cannot be traced to the data. They are no evidence."
 NO_PROSE = Misstep(MisstepKind.MALFORMED, "It is no answer. There are no more calls, so write plain sentences.")
 
 logger = logging.getLogger(__name__)
@@ -101,7 +104,8 @@ class Inquiry:
         veil = self._veil = Veil(private_values(settings))
         with self.resources.pool.connection() as connection:
             model = with_servers(connection, casting)
-        return model, Prompts(settings.prompts), veil, Toolbox(self.resources, self.grant, self.register, veil)
+        toolbox = Toolbox(self.resources, self.grant, self.register, veil, self.question)
+        return model, Prompts(settings.prompts), veil, toolbox
 
     def _hide(self, text: str) -> str:
         """While the private names cannot be read, an embeddings endpoint counts as away."""
@@ -133,13 +137,15 @@ class Inquiry:
         verdict = self._verdict(reply.text, veil)
         log.blame(verdict.missteps)
         queries = [table for table in self.register.tables if table.query and table not in verdict.tables]
+        tables = verdict.tables + [one if is_traceable(one) else one.model_copy(update=NO_ROWS) for one in queries]
         return verdict.faults or Answer(
             answer=verdict.text,
             sources=verdict.sources,
-            tables=verdict.tables + queries,
+            tables=tables,
             unsupported=verdict.unsupported,
             outcome=outcome,
             method=log.casting.model.name,
+            notes=[UNTRACED.format(number) for number, table in enumerate(tables, 1) if not is_traceable(table)],
         )
 
     def _verdict(self, draft: str, veil: Veil) -> Verdict:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from answers import calculations, tools
+from answers.guards import filters
 from answers.guards.register import Register
 from answers.resources import Resources
 from answers.tools import sql
@@ -34,15 +35,16 @@ class Step:
 
 
 class Toolbox:
-    def __init__(self, resources: Resources, grant: Grant, register: Register, veil: Veil) -> None:
+    def __init__(self, resources: Resources, grant: Grant, register: Register, veil: Veil, question: str) -> None:
         self._resources, self._grant, self._register, self._veil = resources, grant, register, veil
+        self._question = question
         self._memory: dict[str, Step] = {}
-        self.offered = [
+        self.offered: list[dict[str, Any]] = [
             {"name": name, "description": tool.description, "parameters": tool.input_schema()}
             for name, tool in tools.tools_for(grant).items()
         ]
         for name, calculation in calculations.calculations(resources.settings, grant).items():
-            about = {"description": f"{calculation.title}. {calculation.description}"}
+            about: dict[str, Any] = {"description": f"{calculation.title}. {calculation.description}"}
             about |= {"parameters": calculation.input_schema()}
             self.offered.append({"name": CALCULATION + name} | veil.hide_value(about))
         self.names = [tool["name"] for tool in self.offered]
@@ -81,13 +83,22 @@ class Toolbox:
     def _run(self, name: str, arguments: dict[str, object]) -> tuple[dict[str, Any], list[str]]:
         """The veiled result, and what to call the things in it."""
         if name.startswith(CALCULATION):
-            table = calculations.run(self._resources.settings, self._grant, name.removeprefix(CALCULATION), arguments)
+            table = self._calculate(name.removeprefix(CALCULATION), arguments)
             return self._show_table(table), [table.title]
         result = tools.call(self._resources, self._grant, name, arguments)
         if isinstance(result, sql.Table):
             shown = self._show_table(_as_table(result, sql.Asked.model_validate(arguments).query))
             return shown | result.model_dump(include={"note"}, exclude_none=True), []
         return self._show(result), [named for source in result.sources() if (named := source.speaker or source.title)]
+
+    def _calculate(self, name: str, arguments: dict[str, object]) -> Table:
+        table = calculations.run(self._resources.settings, self._grant, name, arguments)
+        for key, parameter in calculations.calculation(self._resources.settings, self._grant, name).parameters.items():
+            value = table.filters.get(key)
+            is_free_text = isinstance(value, str) and not parameter.choices and value != parameter.default
+            if is_free_text and filters.is_invented(self._veil.hide(str(value)), self._question, self._register):
+                raise BadInputError(f"{key} holds a figure, id or link that is not in the question or in any result.")
+        return table
 
     def _show(self, result: Result) -> dict[str, Any]:
         numbers = {source.document_id: self._register.show(source) for source in result.sources()}

@@ -4,9 +4,13 @@ from collections.abc import Iterator
 from functools import cache
 
 from answers.guards.claims import Claim
+from answers.guards.figures.literals import Query
 from answers.guards.register import Register
 from jobs.grounding import QUOTATION, Wording
 from schemas.calls import Misstep, MisstepKind
+from schemas.tables import Table
+
+LONGEST_TERM = 25  # a model chose the filters and its query's headings, so they may be named but be no statement
 
 
 class Quotations:
@@ -27,6 +31,22 @@ class Quotations:
         yield from (source.text for source in claim.sources)
         yield from self._names
         for table in claim.tables:
-            yield from (column.title for column in table.columns)
-            cells = (cell for row in (*table.rows, table.filters.values()) for cell in row if isinstance(cell, str))
-            yield from (cell for cell in cells if cell not in (table.query or ""))
+            yield from _queried(table, table.query) if table.query else _calculated(table)
+
+
+def _calculated(table: Table) -> Iterator[str]:
+    yield from (column.title for column in table.columns)
+    yield from (cell for row in table.rows for cell in row if isinstance(cell, str))
+    yield from (str(value) for value in table.filters.values() if len(str(value)) <= LONGEST_TERM)
+
+
+def _queried(table: Table, query: str) -> Iterator[str]:
+    """Only what comes from the data, since the model wrote the headings and may have written a cell."""
+    real, written = Query(query, len(table.columns)).real_columns, _letters(query)
+    cells = (row[place] for row in table.rows for place in real)
+    yield from (cell for cell in cells if isinstance(cell, str) and _letters(cell) not in written)
+    yield from (column.title for column in table.columns if len(column.title) <= LONGEST_TERM)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))

@@ -241,3 +241,18 @@ def test_lying_model_gets_nothing_out_and_no_name_in(staged):
 def test_truthful_model_passes(staged):
     endings = [converse(*staged, seed, lying=False) for seed in range(15)]
     assert [ending.draft for ending in endings if ending.answer.outcome != "passed" or ending.got_in] == []
+
+
+@pytest.mark.parametrize("lie", ["4200000", "invented.com/x"])
+def test_filter_carries_no_invented_figure_or_link_out(answer, server, lie):
+    call, draft = ("calc_speeches_by_party", {"about": lie}), f"There were {lie} speeches [T1]."
+    assert lie not in answer(call, draft, question="How many speeches are there?").model_dump_json()
+    server.requests.clear()
+    assert answer(call, "None [T1].", question=f"Who speaks of {lie}?").tables[0].filters == {"about": lie}
+
+
+def test_rows_that_a_query_made_up_stay_out_of_the_answer(answer):
+    counted = ("sql", {"query": "SELECT count(*) FROM api.speeches"})
+    given = answer(SEARCH, counted, ("sql", {"query": "SELECT 42 * 100000 AS revenue"}), TRUE)
+    assert [bool(table.rows) for table in given.tables] == [True, False]
+    assert ("4200000" in given.model_dump_json(), ["[T2]" in note for note in given.notes]) == (False, [True])

@@ -63,8 +63,7 @@ def test_endpoint_gets_labels_from_the_search_the_support_check_and_the_built_an
 
     with stage(database_url, tmp_path, embedder) as (resources, server):
         server.script = search_and_write
-        searched, checked = sent(resources)
-        assert ("sökord" in searched, "tracks" in checked) == (True, True)
+        assert {"sökord", "tracks"} <= set(" ".join(sent(resources)).split())
         no_model = resources.settings.replacing({"llm_url": None, "llm_model": None})
         assert any("järnvägen" in text for text in sent(replace(resources, settings=no_model)))
         (tmp_path / "broken.toml").write_text("title =")

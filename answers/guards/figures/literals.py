@@ -13,6 +13,7 @@ from itertools import permutations
 
 from answers.guards.figures.periods import Period, read_periods
 from jobs.numbers import read_figures
+from schemas.tables import Table
 
 Node = str | list["Node"]
 
@@ -99,6 +100,11 @@ class Query:
 
     def _is_amount(self, string: str) -> bool:
         return self._measures_text or any(read_figures(string, language) for language in ("en", "sv", "ru", "ja"))
+
+
+def is_traceable(table: Table) -> bool:
+    """Whether every column comes from the data."""
+    return not table.query or len(Query(table.query, len(table.columns)).real_columns) == len(table.columns)
 
 
 def _nested(tokens: list[str]) -> list[Node] | None:

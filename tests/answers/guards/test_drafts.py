@@ -186,3 +186,20 @@ def test_sentence_whose_only_citation_was_struck_is_marked():
 
 def test_overlong_draft_is_refused():
     assert kinds(checked("Ja [1]. " * LONGEST_DRAFT).faults) == {MisstepKind.MALFORMED}
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "made", "is_true"),
+    [
+        ("text", "{}", {"query": "SELECT text FROM api.documents WHERE text LIKE '%every school%'"}, True),
+        ("text", "{}", {"query": "SELECT 'We shall close ' || 'every school tomorrow' FROM api.documents"}, False),
+        ("text", "{}", {"query": "SELECT lower('WE SHALL CLOSE EVERY SCHOOL TOMORROW') FROM api.documents"}, False),
+        ("{}", "x", {"query": "SELECT kind AS heading FROM api.documents"}, False),
+        ("party", "x", {"filters": {"about": "We shall close every school tomorrow"}}, False),
+    ],
+)
+def test_model_cannot_quote_what_it_put_into_a_table_itself(heading, cell, made, is_true):
+    said = "We shall close every school tomorrow"
+    table = Table(title="T", columns=[Column(name="c", title=heading.format(said))], rows=[[cell.format(said)]], **made)
+    faults = check(f'She said "{said}" [T1].', Register(tables=[table]), "", None).faults
+    assert kinds(faults) == (set() if is_true else {MisstepKind.INVENTED_QUOTATION})

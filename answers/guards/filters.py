@@ -1,0 +1,17 @@
+"""A calculation's filters are shown with the answer and count as evidence, so a model may invent nothing in them."""
+
+import re
+
+from answers.guards.citations import Citations
+from answers.guards.register import Register
+from jobs.numbers import read_figures
+
+
+def is_invented(text: str, question: str, register: Register) -> bool:
+    """Whether it has a figure, id or link that is neither in the question nor in what the model was shown."""
+    (citations := Citations(register, question)).read(text)
+    figures = [figure.text for language in ("en", "sv", "ru", "ja") for figure in read_figures(text, language)]
+    texts = [f"{source.title} {source.text}" for shown in register.documents.values() for source in shown]
+    cells = [str(cell) for table in register.tables if not table.query for row in table.rows for cell in row]
+    known, claimed = "\n".join([question, *texts, *cells]), [text] if citations.missteps else figures
+    return not all(re.search(rf"(?<!\d){re.escape(one)}(?!\d)", known, re.I) for one in claimed)
