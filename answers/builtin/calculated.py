@@ -10,6 +10,7 @@ from answers.builtin.wording import Wording, whole
 from answers.calculations import calculations, run
 from answers.resources import Resources
 from answers.tables.text import shown
+from jobs.privacy import Veil
 from schemas.access import Grant
 from schemas.answers import Answer, Outcome
 from schemas.errors import KvarnError, UnavailableError
@@ -94,7 +95,7 @@ def _needed(request: Request, name: str, wording: Wording) -> str:
 def _rows_asked_for(table: Table, rest: str, wording: Wording, asked: str = "") -> tuple[Rows, str]:
     """And the question without the words that say which. The highest row of a cut table may not be in it."""
     labels = {cell for row in table.rows for cell in row if isinstance(cell, str)}
-    named, filler = set(), wording.words("filler")
+    named, filler, rest = set(), wording.words("filler"), _with_whole_names(rest, table)
     for label in sorted(labels, key=lambda label: (-len(label), label)):
         if (len(label) == 1 or label.lower() not in filler) and (without := take(rest, shown(label))) is not None:
             named.add(label)
@@ -103,6 +104,14 @@ def _rows_asked_for(table: Table, rest: str, wording: Wording, asked: str = "") 
         if (pattern := whole(wording.lists[order])).search(rest):
             return Rows(named, order, asked), pattern.sub(" ", rest)
     return Rows(named, None, asked), rest
+
+
+def _with_whole_names(text: str, table: Table) -> str:
+    """The veil knows a private name by a part or an inflection, and gives it back as the table has it."""
+    if not any(column.private for column in table.columns):
+        return text
+    (veil := Veil(())).hide_table(table)
+    return veil.reveal(veil.hide(text))
 
 
 def _left(rest: str, wording: Wording) -> list[str]:

@@ -7,6 +7,7 @@ import pytest
 import tests.conftest as for_one_test
 from answers import tools
 from answers.builtin import build_answer, cannot_answer, language_of
+from answers.builtin.calculated import from_table
 from answers.builtin.periods import read_period
 from answers.builtin.wording import wording_for
 from answers.guards.register import Register
@@ -144,3 +145,13 @@ def test_table_that_a_model_found_is_used_unless_it_wrote_the_query(ask):
 def test_period_is_read_in_the_questions_language(question, since, until):
     days, _ = read_period(question, wording_for(language_of(question)), date(2024, 2, 10))
     assert tuple(map(str, days or (None, None))) == (since, until)
+
+
+@pytest.mark.parametrize(
+    ("asked", "row"), [("Vad köpte Kvistverk?", "Kvistverk AB"), ("Что продано Выдумкину?", "Иван Выдумкин")]
+)
+def test_private_row_is_found_by_a_part_of_its_name(asked, row):
+    columns = [Column(name="who", title="Who", private=True), Column(name="sum", title="Sum")]
+    table = Table(title="Sales", columns=columns, rows=[["Kvistverk AB", 5], ["Иван Выдумкин", 7]])
+    said = from_table(table, asked, wording_for("en")).answer
+    assert [name for name, _ in table.rows if name in said] == [row]
