@@ -13,6 +13,7 @@ from answers.resources import Resources
 from jobs.grounding import Source, language_name
 from jobs.llm.prompt_files import Prompts
 from jobs.llm.protocol import chat_request
+from jobs.privacy.labels import LABEL
 from schemas.access import Grant
 from schemas.answers import Answer, Finding
 from schemas.calls import Call, Misstep, MisstepKind, Reply
@@ -84,7 +85,7 @@ def own_note(finding: Finding, question: str) -> tuple[str, str]:
     note = phrases["found"].format(" ".join(titles.split()).rstrip(".")) if titles else otherwise
     if finding.tool in SEARCHES and 0 < len(query) <= LONGEST_QUERY and not any(_inventions(query, question)):
         note = f"{phrases['searched'].format(query)} {note}"
-    return note, language
+    return LABEL.sub(lambda label: "…" if label["kind"] else label[0], note), language
 
 
 def _missteps(reply: Reply, note: str) -> list[Misstep]:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import Any
 
 from answers import calculations, tools
@@ -19,6 +20,7 @@ from schemas.tables import Column, Table
 
 CALCULATION = "calc_"
 MOST_NAMED = 5
+MOST_ROWS_ASKED = 100  # a number up to this, such as a limit, is the model's to choose
 READ_BY_ID = ("fetch_debate", "fetch_documents", "look_up_source")
 REPEATED = "You have made this call before, and this is what it gave. Use it, or try something else."
 
@@ -95,8 +97,9 @@ class Toolbox:
         table = calculations.run(self._resources.settings, self._grant, name, arguments)
         for key, parameter in calculations.calculation(self._resources.settings, self._grant, name).parameters.items():
             value = table.filters.get(key)
-            is_free_text = isinstance(value, str) and not parameter.choices and value != parameter.default
-            if is_free_text and filters.is_invented(self._veil.hide(str(value)), self._question, self._register):
+            is_amount = isinstance(value, int | float | Decimal) and not -MOST_ROWS_ASKED <= value <= MOST_ROWS_ASKED
+            is_free = (is_amount or isinstance(value, str)) and not parameter.choices and value != parameter.default
+            if is_free and filters.is_invented(self._veil.hide(str(value)), self._question, self._register):
                 raise BadInputError(f"{key} holds a figure, id or link that is not in the question or in any result.")
         return table
 
