@@ -33,7 +33,7 @@ from tests.serving.conftest import serving
 from tests.serving.console.conftest import database, database_url, publish, send  # noqa: F401
 
 EXAMPLES = 6
-EXISTING = {"id": "speech:d-1", "keyword": "Zorvex", "pack": "bridge"}
+EXISTING = {"name": "speeches_by_party", "id": "speech:d-1", "keyword": "Zorvex", "pack": "bridge"}
 ODD_ID = "a/b %2F#?å"
 BRIDGE = {"title": "Ship hits the Almö bridge", "text": "A cargo ship hit the bridge in Zorvex, which is now closed."}
 CHEESE = {"title": "Cheese wins a prize", "text": "A goat's cheese from Ängsro was named the best of the year."}
