@@ -101,19 +101,23 @@ class Inquiry:
 
     def _prepare(self, casting: Casting) -> tuple[Model, Prompts, Veil, Toolbox]:
         settings = self.resources.settings
-        veil = self._veil = Veil(private_values(settings))
+        veil = self._own_veil()
         with self.resources.pool.connection() as connection:
             model = with_servers(connection, casting)
         toolbox = Toolbox(self.resources, self.grant, self.register, veil, self.question)
         return model, Prompts(settings.prompts), veil, toolbox
 
+    def _own_veil(self) -> Veil:
+        self._veil = self._veil or Veil(private_values(self.resources.settings))
+        return self._veil
+
     def _hide(self, text: str) -> str:
         """While the private names cannot be read, an embeddings endpoint counts as away."""
         try:
-            self._veil = self._veil or Veil(private_values(self.resources.settings))
+            veil = self._own_veil()
         except KvarnError as error:
             raise UnavailableError("It is not known which names are private.") from error
-        return self._veil.hide(text)
+        return veil.hide(text)
 
     async def _written(self, research: Research, veil: Veil, log: Log) -> Answer | None:
         """None if the rewrite fails too."""

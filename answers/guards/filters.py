@@ -4,19 +4,15 @@ import re
 
 from answers.guards.citations import Citations
 from answers.guards.register import Register
-from jobs.numbers import Figure, read_figures
+from jobs.numbers import read_in_any_language
 
 
 def is_invented(text: str, question: str, register: Register) -> bool:
     """Whether it has a figure, id or link that is neither in the question nor in what the model was shown."""
     (citations := Citations(register, question)).read(text)
-    asked = {figure.value for figure in _figures(question)}
-    figures = [figure.text for figure in _figures(text) if figure.value not in asked]
+    asked = {figure.value for figure in read_in_any_language(question)}
+    figures = [figure.text for figure in read_in_any_language(text) if figure.value not in asked]
     texts = [f"{source.title} {source.text}" for shown in register.documents.values() for source in shown]
     cells = [str(cell) for table in register.tables if not table.query for row in table.rows for cell in row]
     known, claimed = "\n".join([question, *texts, *cells]), [text] if citations.missteps else figures
     return not all(re.search(rf"(?<!\d){re.escape(one)}(?!\d)", known, re.I) for one in claimed)
-
-
-def _figures(text: str) -> list[Figure]:
-    return [figure for language in ("en", "sv", "ru", "ja") for figure in read_figures(text, language)]

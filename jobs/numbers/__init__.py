@@ -2,6 +2,6 @@
 
 from jobs.numbers.evidence import RECIPE, Evidence
 from jobs.numbers.figure import Figure, Unit
-from jobs.numbers.reader import read_figures
+from jobs.numbers.reader import LANGUAGES, read_figures, read_in_any_language
 
-__all__ = ["RECIPE", "Evidence", "Figure", "Unit", "read_figures"]
+__all__ = ["LANGUAGES", "RECIPE", "Evidence", "Figure", "Unit", "read_figures", "read_in_any_language"]

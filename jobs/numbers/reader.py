@@ -17,10 +17,18 @@ CLAUSE_END = re.compile(r"[.!?]|\Z")
 DASHES = ("-", "–", "—", "−", "~", "〜")
 
 
+LANGUAGES = ("en", "sv", "ru", "ja")
+
+
 def read_figures(text: str, language: str) -> list[Figure]:
     """Every figure that the text states, in order."""
     with localcontext(EXACT):
         return _Reader(text, vocabulary_of(language)).figures()
+
+
+def read_in_any_language(text: str) -> list[Figure]:
+    """A figure is there once for each language that reads it."""
+    return [figure for language in LANGUAGES for figure in read_figures(text, language)]
 
 
 class _Reader:

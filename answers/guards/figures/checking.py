@@ -13,7 +13,7 @@ from answers.guards.figures.units import COUNT, currency_of
 from answers.guards.figures.words import PATTERNS, precedes
 from answers.tools.results import Source
 from jobs.cleaning.language import SHORTEST_SURE, language_of
-from jobs.numbers import Evidence, Figure, Unit, read_figures
+from jobs.numbers import LANGUAGES, Evidence, Figure, Unit, read_figures
 from jobs.numbers.figure import ONE
 from jobs.numbers.signs import signed_readings
 from jobs.numbers.tokens import fold
@@ -22,7 +22,7 @@ from schemas.results import Span
 
 # Labels, periods and figures are compared with each other, so one sentence may have only so many.
 MOST_FIGURES, LONGEST_CLAIM = 60, 3000
-LANGUAGES, SMALLEST_FOREIGN = ("sv", "en", "ru", "ja"), 12
+SMALLEST_FOREIGN = 12
 TOO_LONG = Misstep(MisstepKind.MALFORMED, "A sentence is too long, or has too many figures, to be checked. Split it.")
 
 

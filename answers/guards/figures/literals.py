@@ -12,7 +12,7 @@ from decimal import Decimal
 from itertools import permutations
 
 from answers.guards.figures.periods import Period, read_periods
-from jobs.numbers import read_figures
+from jobs.numbers import read_in_any_language
 from schemas.tables import Table
 
 Node = str | list["Node"]
@@ -99,7 +99,7 @@ class Query:
         )
 
     def _is_amount(self, string: str) -> bool:
-        return self._measures_text or any(read_figures(string, language) for language in ("en", "sv", "ru", "ja"))
+        return self._measures_text or bool(read_in_any_language(string))
 
 
 def is_traceable(table: Table) -> bool:
