@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-RoleName = Literal["summariser", "reader", "classifier", "writer", "assistant", "narrator"]
+RoleName = Literal["summariser", "reader", "classifier", "writer", "assistant", "desk", "narrator"]
 Format = Literal["schema", "json", "yaml"]
 
 

@@ -11,6 +11,7 @@ import platformdirs
 from pydantic import AfterValidator, Field, IPvAnyNetwork, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
+from schemas.assistant import Chatting
 from schemas.embedding import EmbeddingChoice, Pooling, Precision
 from schemas.errors import SetupError
 from schemas.events import describe
@@ -27,6 +28,7 @@ FOLLOWS: dict[RoleName, RoleName] = {
     "classifier": "reader",
     "writer": "summariser",
     "assistant": "summariser",
+    "desk": "writer",
 }
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
@@ -104,6 +106,7 @@ class Settings(BaseSettings):
     models: dict[str, Model] = Field({}, description="Language models with more settings than the three llm_ ones.")
     roles: dict[RoleName, Role] = Field({}, description="Which model plays each role, and how it is asked.")
     tenders: Extraction = Field(Extraction(), description="How requirements are found in tender packs.")
+    chat: Chatting = Field(Chatting(), description="The assistant's character, its modes and its limits.")
     nightly: Nightly = Field(Nightly(), description="When the nightly run starts, its budget, and what it keeps.")
     monitor: Monitoring = Field(Monitoring(), description="What the monitor takes for trouble.")
     public: Public = Field(Public(), description="A port for a proxy, on which anyone may read these kinds.")
