@@ -48,3 +48,8 @@ def _outstanding(state: str | None, reason: str | None) -> str | None:
     if state == "failed":
         return f"has failed: {reason}. `kvarn failed retry` tries again."
     return state and "is waiting to be processed. `kvarn wait` returns when it is done."
+
+
+def hold_texts(connection: Connection, ids: Collection[str]) -> bool:
+    """Whether all of them are visible. They then stay so until the transaction ends."""
+    return not ids or len(list(queries.hold_texts(connection, ids=list(ids)))) == len(ids)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from operator import itemgetter
+from uuid import UUID
 
 from more_itertools import map_reduce
 
@@ -10,7 +11,9 @@ from schemas.calls import Call, Misstep
 from schemas.ledger import Work
 from schemas.models import Casting
 from schemas.reprocessing import PastCall
+from store.chats import add_missteps
 from store.database import Connection, copy_rows, named_sql, storable
+from store.lookup import hold_texts
 from store.reprocessings import count_replies
 from store.tallies import Tallies
 
@@ -18,6 +21,7 @@ queries = named_sql("model_calls")
 
 ENOUGH_CALLS = 10
 WITHHELD = "Not kept: it might quote a document that an erasure could not trace here."
+IN_A_CHAT = "Not shown: it was made in a chat, and might quote the reader."
 ABOUT = {"document_id": "text", "role": "text", "model": "text"}
 MISSTEPS = ABOUT | {"kind": "text", "detail": "text"}
 CALLS = ABOUT | {
@@ -90,14 +94,19 @@ def record_answer(
     casting: Casting,
     recipe: str,
     outcome: Outcome | None,
+    chat: UUID | None = None,
 ) -> None:
     """A detail may quote what the model was shown, so it is kept only where erasing any of that would remove it.
 
     `sources` is None where it is not known which documents were shown, and `outcome` where the caller left first.
+    The details of a chat's missteps stay with the chat.
     """
     with connection.transaction():
-        if sources is None or len(list(queries.hold_texts(connection, ids=sources))) < len(sources):
+        if sources is None or not hold_texts(connection, sources):
             missteps, sources = [Misstep(misstep.kind, WITHHELD) for misstep in missteps], []
+        if chat and missteps:
+            add_missteps(connection, chat, casting.name, missteps, sources)
+            missteps, sources = [Misstep(misstep.kind, IN_A_CHAT) for misstep in missteps], []
         record_consultation(connection, calls, missteps, sources, casting, recipe)
         if outcome:
             queries.count_answer(connection, model=casting.model.name, outcome=outcome.value)

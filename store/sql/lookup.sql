@@ -16,3 +16,7 @@ ORDER BY w.state = 'failed' DESC LIMIT 1;
 
 -- name: is_empty()$
 SELECT NOT EXISTS (SELECT FROM texts);
+
+-- name: hold_texts(ids)
+-- A text that is locked is on its way out, and waiting for it could deadlock.
+SELECT document_id FROM texts WHERE document_id = ANY(:ids::text[]) FOR KEY SHARE SKIP LOCKED;

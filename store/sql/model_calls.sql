@@ -12,13 +12,9 @@ SELECT id FROM work WHERE id = ANY(:ids::bigint[]);
 SELECT recipe = :recipe, model = :model, extract(epoch FROM called_at)::float8, seconds, characters, prompt_tokens,
        completion_tokens, rewrite
 FROM (SELECT *, avg((outcome <> 'accepted')::int) OVER (PARTITION BY recipe) AS refused
-      FROM (SELECT * FROM model_calls WHERE role NOT IN ('assistant', 'narrator') ORDER BY id DESC LIMIT 20000) AS latest
+      FROM (SELECT * FROM model_calls WHERE role NOT IN ('assistant', 'narrator', 'desk') ORDER BY id DESC LIMIT 20000) AS latest
       WHERE role = :role AND characters IS NOT NULL) AS measured
 WHERE recipe = :recipe OR refused <= 0.5;
-
--- name: hold_texts(ids)
--- A text that is locked is on its way out, and waiting for it could deadlock.
-SELECT document_id FROM texts WHERE document_id = ANY(:ids::text[]) FOR KEY SHARE SKIP LOCKED;
 
 -- name: count_answer(model, outcome)!
 INSERT INTO answer_outcomes AS known VALUES (current_date, :model, :outcome, 1)
