@@ -17,6 +17,7 @@ from more_itertools import map_reduce
 
 from jobs.llm.prompt_files import Prompts
 from jobs.llm.protocol import new_session
+from jobs.llm.sharing import is_live
 from jobs.llm.switchboard import Addresses, Switchboard
 from ray_cluster.clerk import GATHERING_SECONDS, Clerk
 from ray_cluster.duty import Duty, SupersededError
@@ -25,9 +26,10 @@ from ray_cluster.keeper import ROUND_SECONDS, Keeper, account_of
 from ray_cluster.summarising import Summarising
 from schemas.errors import BadInputError, UnavailableError
 from schemas.extraction import Extraction
-from schemas.ledger import Work
+from schemas.ledger import Priority, Work
 from schemas.models import Casting, RoleName
 from store import ledger
+from store.attention import room_asked
 from store.database import Connection
 from store.heartbeats import beat
 
@@ -51,7 +53,7 @@ class Dispatcher:
             Extracting(self._clerk, castings["reader"], castings["classifier"], extraction, prompts),
             Summarising(self._clerk, castings["summariser"], prompts),
         )
-        self._keeper = Keeper(database_url, *(duty.step for duty in self._duties))
+        self._keeper = Keeper(database_url, *(duty.step for duty in self._duties), overhear=self._overhear)
         self._roles = map_reduce((castings[name] for name in ROLES), attrgetter("label"))
         self._castings = {label: roles[0] for label, roles in self._roles.items()}
         self._addresses: Addresses = {label: casting.model.urls for label, casting in self._castings.items()}
@@ -80,9 +82,10 @@ class Dispatcher:
         keeper = self._loop.run_in_executor(None, keep)
         try:
             async with new_session() as session, asyncio.TaskGroup() as group:
-                board = Switchboard(session, {label: casting.model for label, casting in self._castings.items()})
-                follow = partial(board.follow, addresses=lambda: self._addresses, on_news=self._news.set)
-                following, self._clients = [group.create_task(follow(label)) for label in board.clients], board.clients
+                self._board = Switchboard(session, {label: casting.model for label, casting in self._castings.items()})
+                self._clients = self._board.clients
+                follow = partial(self._board.follow, addresses=lambda: self._addresses, on_news=self._news.set)
+                following = [group.create_task(follow(label)) for label in self._clients]
                 while not (self._stopping or keeper.done()):
                     await self._turn(group)
                 for task in following:
@@ -107,6 +110,10 @@ class Dispatcher:
         with suppress(RuntimeError):  # the loop has closed
             self._loop.call_soon_threadsafe(self._news.set)
 
+    def _overhear(self, news: str) -> None:
+        if asked := room_asked(news):
+            self._loop.call_soon_threadsafe(lambda: self._board.make_room(*asked))
+
     async def _take_work(self, duty: Duty, group: asyncio.TaskGroup) -> bool:
         tasks, slots = self._tasks[duty.step], self._clients[duty.casting.label].fleet.capacity
         appetite = ledger.Appetite(BYTES_AT_ONCE - sum(tasks.values()), count=duty.at_once(slots) - len(tasks))
@@ -125,6 +132,7 @@ class Dispatcher:
         return bool(batch)
 
     async def _see_through(self, duty: Duty, work: Work) -> None:
+        is_live.set(work.priority == Priority.LIVE)
         with self._keeper.holding([work.lease]):
             try:
                 with suppress(SupersededError):

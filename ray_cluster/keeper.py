@@ -19,9 +19,9 @@ ROUND_SECONDS = 2.0
 
 
 class Keeper:
-    def __init__(self, database_url: str | None, *steps: str) -> None:
+    def __init__(self, database_url: str | None, *steps: str, overhear: Callable[[str], None] = lambda _: None) -> None:
         self.stopped = threading.Event()
-        self._url, self._steps = database_url, steps
+        self._url, self._steps, self._overhear = database_url, steps, overhear
         self._held_since: dict[UUID, float] = {}
 
     @contextmanager
@@ -48,7 +48,7 @@ class Keeper:
                 if time.monotonic() > reclaim_from:
                     ledger.blame(connection, None, "its worker stopped answering")
                 each_round(connection)
-            ledger.wait_for_news(connection, self._steps, max(0, next_round - time.monotonic()))
+            ledger.wait_for_news(connection, self._steps, max(0, next_round - time.monotonic()), self._overhear)
             wake()
 
     def through_outages(self, duty: Callable[..., None], *arguments: object) -> None:

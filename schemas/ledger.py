@@ -67,6 +67,7 @@ class Work:
     revision: int
     size: int
     run: UUID
+    priority: int = Priority.LIVE
 
 
 @dataclass(frozen=True)

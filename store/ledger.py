@@ -1,6 +1,6 @@
 """Leases: who may do a piece of work, for how long, and what happens when they do not finish it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
@@ -115,9 +115,12 @@ def announce(connection: Connection, step: str) -> None:
     queries.announce(connection, step=step)
 
 
-def wait_for_news(connection: Connection, steps: Collection[str], seconds: float) -> None:
-    """Returns when work for one of the steps is announced, or after `seconds`."""
+def wait_for_news(
+    connection: Connection, steps: Collection[str], seconds: float, overhear: Callable[[str], None] = lambda _: None
+) -> None:
+    """Returns when work for one of the steps is announced, or after `seconds`. Other news goes to `overhear`."""
     queries.listen(connection)
     for notice in connection.notifies(timeout=seconds):
         if notice.payload in steps:
             break
+        overhear(notice.payload)

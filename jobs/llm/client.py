@@ -1,7 +1,7 @@
 """Sends requests to a model's servers, and tells a server's fault from a request's."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 import aiohttp
@@ -36,22 +36,26 @@ class ToolsRefusedError(BadInputError):
 
 
 class ModelClient:
-    def __init__(self, session: aiohttp.ClientSession, model: Model) -> None:
+    """Clients that have one `gate` share its bound on the requests in flight."""
+
+    def __init__(self, session: aiohttp.ClientSession, model: Model, gate: asyncio.Semaphore | None = None) -> None:
         self.fleet = Fleet()
-        self._session, self._model = session, model
+        self._session, self._model, self._gate = session, model, gate or nullcontext()
         self._has_replied = False
 
     async def complete(self, request: dict[str, Any], patience: float, prefix: str | None = None) -> Reply:
         """Raises `UnavailableError` when no server has been open for `patience` seconds.
 
         Requests with one `prefix` go to one server while it has room, since that server has the prefix cached.
+        A request that is withdrawn, to make room for someone who waits, is sent again.
         """
         doubts = 0
         while True:
-            async with self.fleet.slot(patience, prefix) as server:
+            async with self._gate, self.fleet.slot(patience, prefix) as server, server.share.flight() as flight:
                 answer = await self._post(server, request)
                 if answer and (reply := _reply_in(answer)):
                     server.answered()
+                    server.share.learn(flight, reply)
                     self._has_replied = True
                     return _whole(reply, request)
                 if answer and await self._may_be_own_fault(server, request, answer, doubts):

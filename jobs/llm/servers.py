@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 
+from jobs.llm.sharing import Share, is_live
 from schemas.errors import UnavailableError
 
 DEFAULT_SLOTS = 256
@@ -20,7 +21,7 @@ class Server:
     def __init__(self, url: str, slots: int) -> None:
         self.url, self.slots, self.busy = url, slots, 0
         self.limit = self._safe_limit = float(slots)
-        self.paused_until = 0.0
+        self.paused_until, self.share = 0.0, Share()
         self._setbacks, self._complaint, self._complaint_until = 0, "", 0.0
         self._heard_at = time.monotonic()
 
@@ -41,6 +42,9 @@ class Server:
         if slots != self.slots:
             self.slots = slots
             self.limit = self._safe_limit = slots
+
+    def has_room(self, live: bool) -> bool:
+        return self.busy < int(self.limit) and self.share.admits(live)
 
     def take(self) -> None:
         self._heard_at = self._heard_at if self.busy else time.monotonic()
@@ -69,12 +73,16 @@ class Fleet:
 
     def __init__(self) -> None:
         self._servers: dict[str, Server] = {}
-        self._freed = asyncio.Condition()
+        self._freed = {live: asyncio.Condition() for live in (True, False)}  # live work is woken first
 
     def replace(self, slots: dict[str, int]) -> None:
         self._servers = {url: self._servers.get(url) or Server(url, count) for url, count in slots.items()}
         for url, server in self._servers.items():
             server.resize(slots[url])
+
+    @property
+    def servers(self) -> Iterable[Server]:
+        return self._servers.values()
 
     @property
     def pause_left(self) -> float:
@@ -98,17 +106,19 @@ class Fleet:
             yield server
         finally:
             server.busy -= 1
-            async with self._freed:
-                self._freed.notify(2)  # its limit may have grown by one
+            for freed in self._freed.values():
+                async with freed:
+                    freed.notify(2)  # its limit may have grown by one
 
     async def _free_server(self, deadline: float, prefix: str | None) -> Server:
-        async with self._freed:
-            while not (free := [server for server in self._open() if server.busy < int(server.limit)]):
+        live = is_live.get()
+        async with self._freed[live]:
+            while not (free := [server for server in self._open() if server.has_room(live)]):
                 if not self.capacity and time.monotonic() >= deadline:
                     raise UnavailableError(self.problem or "every server is pausing")
                 with suppress(TimeoutError):
                     async with asyncio.timeout(0.5):
-                        await self._freed.wait()
+                        await self._freed[live].wait()
             if prefix:
                 server = min(free, key=lambda server: hash((prefix, server.url)))
             else:

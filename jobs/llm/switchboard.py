@@ -8,6 +8,7 @@ import aiohttp
 
 from jobs.llm.client import ModelClient
 from jobs.llm.inspection import Inspection
+from jobs.llm.sharing import queue_of
 from schemas.errors import KvarnError
 from schemas.models import Model
 
@@ -33,6 +34,12 @@ class Switchboard:
             if unknown:
                 on_news()
             await asyncio.sleep(1 if all(found) else 3)
+
+    def make_room(self, queue: str, people: int) -> None:
+        for label, client in self.clients.items():
+            for server in client.fleet.servers:
+                if queue_of(self._models[label], server.url) == queue:
+                    server.share.make_room(people)
 
     async def _slots_of(self, model: Model, url: str) -> int | None:
         with suppress(KvarnError):

@@ -11,7 +11,7 @@ WITH first_in_line AS (
 ), leased AS (
     UPDATE work SET state = 'running', worker = :worker, lease = gen_random_uuid(), lease_until = now() + :time
     WHERE id = ANY(ARRAY(SELECT id FROM weighed WHERE fits))
-    RETURNING id, lease, document_id, revision, size, runs[1]
+    RETURNING id, lease, document_id, revision, size, runs[1], priority
 )
 SELECT * FROM leased ORDER BY id;
 

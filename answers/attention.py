@@ -1,0 +1,53 @@
+"""Someone waits for a model. Ingestion hears of it and makes room, and those who wait share the model's `slots`."""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, suppress
+from weakref import WeakValueDictionary
+
+from answers.resources import Resources
+from jobs.llm.sharing import queue_of
+from schemas.errors import UnavailableError
+from schemas.models import Model
+from store.attention import ask_for_room
+from store.pool import Pool
+
+REMINDER_SECONDS = 1
+
+_waiting = Counter[str]()
+_messenger = ThreadPoolExecutor(1)  # a Postgres that hangs takes no thread from a turn
+_gates = WeakValueDictionary[tuple[object, ...], asyncio.Semaphore]()
+
+
+@asynccontextmanager
+async def attention(resources: Resources, model: Model) -> AsyncIterator[None]:
+    """`model` has its addresses. Nothing is stored: the request lapses unless it is repeated, and nobody awaits it."""
+    queues = [queue_of(model, url) for url in model.urls]
+    _waiting.update(queues)
+    reminding = asyncio.create_task(_keep_asking(resources.pool, queues))
+    try:
+        yield
+    finally:
+        reminding.cancel()
+        _waiting.subtract(queues)
+
+
+def gate_of(model: Model) -> asyncio.Semaphore | None:
+    """One for all who use the model on this event loop, if its `slots` is set."""
+    if not (model.slots and model.urls):
+        return None
+    key = (asyncio.get_running_loop(), model.name, model.slots, *model.urls)
+    return _gates.setdefault(key, asyncio.Semaphore(model.slots * len(model.urls)))
+
+
+async def _keep_asking(pool: Pool, queues: list[str]) -> None:
+    def ask() -> None:
+        with suppress(UnavailableError), pool.connection() as connection:
+            for queue in queues:
+                ask_for_room(connection, queue, _waiting[queue] // len(queues))
+
+    while True:
+        await asyncio.get_running_loop().run_in_executor(_messenger, ask)
+        await asyncio.sleep(REMINDER_SECONDS)
