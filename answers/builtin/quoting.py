@@ -85,8 +85,8 @@ def _written(quoted: Sequence[tuple[Found, Span]], wording: Wording, given_up: l
     lines, sources = [wording.say("nearest" if given_up else "quotations")], []
     for number, own in enumerate(map_reduce(quoted, lambda pair: pair[0].document_id).values(), 1):
         document, spans = own[0][0], sorted(span for _, span in own)
-        words = (wording.say("quotation", words=_plain(span.of(document.text))) for span in spans)
-        lines.append(f"{_plain(_credit(document, wording))}: {' '.join(f'{said} [{number}]' for said in words)}")
+        words = (wording.say("quotation", words=plain(span.of(document.text))) for span in spans)
+        lines.append(f"{plain(_credit(document, wording))}: {' '.join(f'{said} [{number}]' for said in words)}")
         sources.append(_cited(number, document, spans))
     notes = [wording.say("loosened", condition=", ".join(given_up))] if given_up else []
     return Answer(answer="\n\n".join(lines), sources=sources, notes=notes, outcome=Outcome.SERVER_BUILT)
@@ -101,7 +101,7 @@ def _credit(document: Found, wording: Wording) -> str:
     return f"{named}, {document.published_on}" if document.published_on else named
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """On one line. A source's own footnote mark would pass for a citation."""
     return LIKE_A_CITATION.sub(r"(\1)", " ".join(AFTER_A_HEADING.sub(" / ", text).split()))
 

@@ -1,0 +1,187 @@
+"""The stories that a message calls for, in the order that suits the reader."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from answers.chat.news.fitting import Topics
+from answers.chat.news.following import listed
+from answers.chat.news.quoting import READ_CHARACTERS, as_sources, lead
+from answers.chat.news.ranking import Pick, Stories
+from answers.chat.news.subjects import subject_in
+from answers.chat.scene import Scene
+from answers.tools.results import Source, clipped
+from schemas.chat import Act, Item
+from schemas.kinds import Kind
+from store import news as store
+from store.database import Connection
+from store.digest import latest_date
+from store.news import Report
+from store.search import searching
+
+MOST_STORIES, MOST_INTERESTS = 30, 60
+DAY, WEEK, YEAR = timedelta(1), timedelta(7), timedelta(365)
+FIRST_DAY, LAST_DAY = date(1000, 1, 1), date(9000, 1, 1)
+SHOWN_ARTICLES, SHOWN_SENTENCES, SHOWN_BYTES = 3, 4, 700
+LONGEST_TITLE = 200
+
+
+class Period(NamedTuple):
+    """`until` is the first moment after it."""
+
+    since: datetime
+    until: datetime
+
+    def has(self, report: Report) -> bool:
+        return report.dated_at is not None and self.since <= report.dated_at < self.until
+
+
+class Entry(NamedTuple):
+    """A story, with its articles of the period. The one to quote is the first."""
+
+    item: Item
+    reports: list[Report]
+    interest: str | None
+
+
+@dataclass(frozen=True)
+class Listing:
+    """`since` and `until` are the first and last day that were really used. `topic` is what the stories are on.
+
+    `last_day` is the latest day with news, where the period that was meant has none. `left` counts stories not listed.
+    """
+
+    since: date
+    until: date
+    entries: list[Entry] = field(default_factory=list)
+    sources: list[list[Source]] = field(default_factory=list)
+    left: int = 0
+    topic: str = ""
+    last_day: date | None = None
+    is_last_24_hours: bool = False
+    is_empty_store: bool = False
+
+    @property
+    def items(self) -> list[Item]:
+        return [entry.item for entry in self.entries]
+
+
+def stories_for(scene: Scene) -> Listing:
+    """Small talk gets stories on what it is about, or else those that the reader would care for."""
+    intent, today = scene.intent, scene.now.date()
+    if not scene.grant.sees(Kind.ARTICLE):
+        return Listing(today, today)
+    if intent.act is not Act.TALK:
+        return _find(scene, intent.topic)
+    topic = ", ".join(intent.likes) or subject_in(scene.message) or intent.topic
+    on_topic = _find(scene, topic) if topic and not intent.dislikes else None
+    return on_topic if on_topic and on_topic.entries else _find(scene, "")
+
+
+def _find(scene: Scene, topic: str) -> Listing:
+    with scene.resources.pool.connection() as connection:
+        selection = Selection(connection, scene, topic)
+        with searching(connection):
+            return selection.listing()
+
+
+class Selection:
+    def __init__(self, connection: Connection, scene: Scene, topic: str) -> None:
+        self._connection, self._scene, self._topic, self._zone = connection, scene, topic, scene.now.tzinfo
+        self._interests = sorted(scene.memory.interests, key=lambda interest: -abs(interest.weight))[:MOST_INTERESTS]
+        self._topics = Topics(connection, scene.resources, [topic, *(interest.topic for interest in self._interests)])
+        self._is_talk = scene.intent.act is Act.TALK
+        self._earlier = listed(scene.history) if scene.intent.goes_on and not self._is_talk else []
+        self._tomorrow = self._midnight(scene.now.date() + DAY)
+
+    def listing(self) -> Listing:
+        """From the first period that has anything. The next ones are tried only if the reader has named none."""
+        periods = self._periods()
+        for period in periods:
+            picks, total, has_any = self._rank(period)
+            if picks or (has_any and self._earlier):
+                return self._listing(period, picks, total, is_meant=period is periods[0])
+        last_day, (since, until) = self._last_day(period), self._days(period)
+        is_unused = last_day and not since <= last_day <= until
+        return Listing(
+            since, until, topic=self._topic, last_day=last_day if is_unused else None, is_empty_store=not last_day
+        )
+
+    def _periods(self) -> list[Period]:
+        intent, now = self._scene.intent, self._scene.now
+        if (intent.since or intent.until) and not self._is_talk:
+            until = self._midnight(intent.until or max(now.date(), intent.since or FIRST_DAY)) + DAY
+            return [Period(self._midnight(intent.since) if intent.since else until - WEEK, until)]
+        is_wide = self._topic or self._is_talk
+        recent = Period(self._tomorrow - WEEK if is_wide else now - DAY, self._tomorrow)
+        if not (last_day := self._last_day(recent)):
+            return [recent]
+        end = self._midnight(last_day + DAY)
+        if self._topic and not self._is_talk:
+            return [recent, Period(end - YEAR, end)]
+        return [recent] if self._is_talk and end > recent.since else [recent, Period(end - DAY, end)]
+
+    def _rank(self, period: Period) -> tuple[list[Pick], int, bool]:
+        """The best, how many there are to choose from, and whether there are any with those already told."""
+        scene = self._scene
+        articles = store.articles_between(self._connection, *period, scene.intent.language, self._topics.recipe)
+        if not len(articles.facts):
+            return [], 0, False
+        stories = Stories(articles.facts)
+        fits = stories.fits(self._topics.fits(articles))
+        relevance = fits[0] if self._topic else np.ones_like(fits[0])
+        untold = relevance * ~np.isin(stories.ids, self._told())
+        wanted = min(max(scene.intent.count or scene.mode.items, 1), MOST_STORIES)
+        picks = stories.ranked(untold, self._interests, fits[1:])
+        return list(islice(picks, wanted)), int(np.count_nonzero(untold)), bool(relevance.any())
+
+    def _told(self) -> list[int]:
+        """By their documents, since a story may have merged with another since then."""
+        ids = [id for item in self._earlier for id in item.document_ids]
+        if self._is_talk:
+            ids += [source.document_id for exchange in self._scene.history for source in exchange.turn.sources]
+        return store.stories_of(self._connection, ids) if ids else []
+
+    def _listing(self, period: Period, picks: list[Pick], total: int, is_meant: bool) -> Listing:
+        entries = list(self._entries(period, picks))
+        sources = [
+            [one for report in entry.reports[:SHOWN_ARTICLES] for one in self._shown(report)] for entry in entries
+        ]
+        since, until = self._days(period)
+        is_last_24_hours = period.since == self._scene.now - DAY and not self._scene.intent.since
+        last_day = None if is_meant else until
+        return Listing(since, until, entries, sources, total - len(picks), self._topic, last_day, is_last_24_hours)
+
+    def _entries(self, period: Period, picks: list[Pick]) -> Iterator[Entry]:
+        members = store.members(self._connection, [pick.story for pick in picks], *period)
+        ids = [id for own in members.values() for id in own]
+        found = store.reports(self._connection, ids, [Kind.ARTICLE], READ_CHARACTERS)
+        first = max((item.number for item in self._earlier), default=0) + 1
+        for number, pick in enumerate(picks, first):
+            reports = sorted((found[id] for id in members[pick.story]), key=lambda one: self._merit(one, period))[::-1]
+            title = clipped(" ".join((reports[0].title or reports[0].text).split()), LONGEST_TITLE)
+            item = Item(number=number, title=title, document_ids=[r.document_id for r in reports], story_id=pick.story)
+            yield Entry(item, list(filter(period.has, reports)), pick.interest)
+
+    def _merit(self, report: Report, period: Period) -> tuple[object, ...]:
+        is_in_language = report.language.lower().startswith(self._scene.intent.language)
+        return period.has(report), is_in_language, bool(report.title), not report.is_teaser, len(report.text)
+
+    def _shown(self, report: Report) -> list[Source]:
+        return as_sources(report, lead(report, SHOWN_SENTENCES, SHOWN_BYTES), self._zone)
+
+    def _last_day(self, period: Period) -> date | None:
+        """Up to the period's end, or else up to today. An article that is dated later than today is dated wrongly."""
+        ends = (min(period.until, self._tomorrow), self._tomorrow)
+        latest = next(filter(None, (latest_date(self._connection, end) for end in ends)), None)
+        return latest.astimezone(self._zone).date() if latest else None
+
+    def _days(self, period: Period) -> tuple[date, date]:
+        return period.since.date(), period.until.date() - DAY
+
+    def _midnight(self, day: date) -> datetime:
+        return datetime.combine(min(max(day, FIRST_DAY), LAST_DAY), time(), self._zone)
