@@ -1,4 +1,7 @@
-"""A draft's sentences, each with what it cites."""
+"""A draft's sentences, each with what it cites.
+
+A heading or lead-in also has what it `introduces`: all that the answer cites.
+"""
 
 from dataclasses import dataclass
 
@@ -13,3 +16,4 @@ class Claim:
     text: str
     sources: tuple[Source, ...] = ()
     tables: tuple[Table, ...] = ()
+    introduces: tuple[Source, ...] | None = None

@@ -70,11 +70,16 @@ def _language(sentences: list[Sentence], question: str) -> str:
 def _faults(sentences: list[Sentence], register: Register, question: str, language: str) -> list[Misstep]:
     quotations, shown = Quotations(register, question), list(register.documents.values())
     faults: list[Misstep] = []
-    for words, marks in dict.fromkeys((sentence.words, sentence.marks) for sentence in sentences):
-        sources = tuple(source for place in documents_in(marks) for source in shown[place])
-        claim = Claim(words, sources, tuple(register.tables[place] for place in tables_in(marks)))
+    cited = _sources("".join(sentence.marks for sentence in sentences), shown)
+    for words, marks, introduces in dict.fromkeys((one.words, one.marks, one.introduces) for one in sentences):
+        tables = tuple(register.tables[place] for place in tables_in(marks))
+        claim = Claim(words, _sources(marks, shown), tables, cited if introduces else None)
         faults += [*figure_missteps(claim, language, question), *quotations.missteps_in(claim)]
     return list(dict.fromkeys(faults))
+
+
+def _sources(marks: str, shown: list[list[Source]]) -> tuple[Source, ...]:
+    return tuple(source for place in documents_in(marks) for source in shown[place])
 
 
 def _is_doubted(sentence: Sentence, support: Support) -> bool:

@@ -12,7 +12,9 @@ from jobs.sentences import find_sentences
 
 LINE = re.compile(rf"^.*\S.*(?:\n+[{CITING}]+\.?$)*", re.M)  # marks on a line of their own belong to the one above
 OPENING = re.compile(r"\s*(?:(?P<heading>#+ )|(?P<quote>> ?)|(?P<bullet>[-*•+] )|(?P<row>\|))?")
-NUMBERING = re.compile(r"(?:\*\*)?(\d{1,2})[.)] ")
+NUMBERING = re.compile(
+    r"(?:\*\*)?[(（]?(\d{1,2})(?:\*\*)?(?:[.):](?:\*\*)?(?: |(?=[\u3000-\u9fff]))|[．）、：](?!\d)(?:\*\*)?\s?)"
+)
 MARKS_AFTER_WORD = re.compile(rf" ?[{CITING}{GAP}]++(?!\w)")
 STOP_INSIDE = re.compile(r"[.!?…](?=.{2})")
 
@@ -27,6 +29,7 @@ class Sentence:
     marks: str
     rests_on_them: bool
     lost_its_citation: bool
+    introduces: bool = False
 
 
 @dataclass
@@ -42,20 +45,24 @@ class Line:
 
 def sentences_of(text: str) -> list[Sentence]:
     lines = list(_lines(text))
+    for line in lines:
+        if _introduces(line, is_first=line is lines[0]):
+            for sentence in line.sentences:
+                sentence.introduces = True
     for block in split_when(lines, _starts_block):
         _cover_block(block)
     return [sentence for line in lines for sentence in line.sentences]
 
 
 def _lines(text: str) -> Iterator[Line]:
-    """A list's number is no figure, so long as it counts on from an earlier one."""
-    next_numbers = {1}
-    for line in LINE.finditer(text):
-        opening = OPENING.match(text, line.start(), line.end())
-        assert opening
+    """A list's number is no figure, so long as it is 1 or the list has its neighbour."""
+    openings = {line: opening for line in LINE.finditer(text) if (opening := OPENING.match(text, *line.span()))}
+    numberings = {line: found for line, opening in openings.items() if (found := NUMBERING.match(text, opening.end()))}
+    numbers = {int(numbering[1]) for numbering in numberings.values()}
+    listed = {1} | {number + step for number in numbers for step in (-1, 1)}
+    for line, opening in openings.items():
         kind, start = opening.lastgroup, opening.end()
-        if (numbering := NUMBERING.match(text, start)) and int(numbering[1]) in next_numbers:
-            next_numbers.add(int(numbering[1]) + 1)
+        if (numbering := numberings.get(line)) and int(numbering[1]) in listed:
             kind, start = kind or "bullet", numbering.end()
         sentences = list(_sentences(text[start : line.end()], start, kind))
         _cover_paragraph(sentences)
@@ -78,6 +85,12 @@ def _words(written: str, kind: str | None) -> str:
     if kind == "quote" and not QUOTATION.search(words):
         return f"“{words}”"
     return re.sub(r"^\d+(?=[.)](?!\d))", r"\g<0> ", words)
+
+
+def _introduces(line: Line, is_first: bool) -> bool:
+    """A heading or a lead-in. Only the opening line can be one and still end in a full stop."""
+    is_statement = line.sentences[-1].words.endswith((".", "。", "!", "！"))
+    return not line.marks and line.kind in (None, "heading") and (is_first or not is_statement)
 
 
 def _cover_paragraph(sentences: list[Sentence]) -> None:

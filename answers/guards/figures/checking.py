@@ -1,6 +1,8 @@
 """Every figure of a claim against what that claim cites."""
 
+import re
 from collections.abc import Iterator
+from datetime import datetime
 from functools import lru_cache
 from operator import attrgetter
 
@@ -9,8 +11,9 @@ from answers.guards.figures.dating import Dating
 from answers.guards.figures.facts import Facts, Place, facts_of
 from answers.guards.figures.periods import Stated, ranges, read_periods
 from answers.guards.figures.rows import Attribution, Found, Label
+from answers.guards.figures.sources import counts_sources
 from answers.guards.figures.units import COUNT, currency_of
-from answers.guards.figures.words import PATTERNS, precedes
+from answers.guards.figures.words import NEAR, PATTERNS, precedes
 from answers.tools.results import Source
 from jobs.cleaning.language import SHORTEST_SURE, language_of
 from jobs.numbers import LANGUAGES, Evidence, Figure, Unit, read_figures
@@ -23,6 +26,7 @@ from schemas.results import Span
 # Labels, periods and figures are compared with each other, so one sentence may have only so many.
 MOST_FIGURES, LONGEST_CLAIM = 60, 3000
 SMALLEST_FOREIGN = 12
+WORD_BEFORE = re.compile(r"\b([A-Z]\w{1,30})(?:['’]s?)? \Z")
 TOO_LONG = Misstep(MisstepKind.MALFORMED, "A sentence is too long, or has too many figures, to be checked. Split it.")
 
 
@@ -38,6 +42,7 @@ class _Check:
         self._written = claim.text
         self._text = fold(self._written)
         self._language, self._question, self._sources = language, question, claim.sources
+        self._introduced = claim.introduces
         self._tables = [facts_of(table) for table in claim.tables]
         self._figures = read_figures(self._written, language)
         self._read_in = [language]
@@ -48,7 +53,8 @@ class _Check:
         self._named = {facts: list(facts.labels.find(self._written)) for facts in self._tables}
         names = [span for named in self._named.values() for span, _ in named]
         self._figures = [figure for figure in self._figures if not any(_inside(figure.span, name) for name in names)]
-        stated = [one for one in read_periods(self._written) if not any(map(one.span.overlaps, names))]
+        stated = read_periods(self._written, beside_table=bool(self._tables))
+        stated = [one for one in stated if not any(map(one.span.overlaps, names)) and not self._ends_name(one, names)]
         self._periods = list(ranges([one for one in stated if not self._is_amount(one)], self._text))
 
     def missteps(self) -> Iterator[Misstep]:
@@ -60,10 +66,31 @@ class _Check:
             if not (dating.fits_a_table(stated, self._tables) or dating.fits_a_source(stated, self._sources)):
                 words = stated.span.of(self._written)
                 yield Misstep(MisstepKind.WRONG_PERIOD, f"The period {words} is not that of the table or of a row.")
-        settled = [one.span for one in self._periods if self._tables or dating.fits_a_source(one, self._sources)]
+        settled = [one.span for one in self._periods if self._tables or self._is_of_sources(one, dating)]
+        settled += [Span(*place.span()) for place in PATTERNS["place_in_list"].finditer(self._text)]
         figures = [figure for figure in self._figures if not any(map(figure.span.overlaps, settled))]
         figures = [figure for figure in self._not_in_texts(figures) if not self._counts_rows(figure)]
-        yield from self._against_tables(figures)
+        yield from self._against_tables([figure for figure in figures if not self._counts_sources(figure)])
+
+    def _is_of_sources(self, stated: Stated, dating: Dating) -> bool:
+        if self._introduced is None:
+            return dating.fits_a_source(stated, self._sources)
+        return dating.fits_a_heading(stated, self._introduced, datetime.now().astimezone().date())
+
+    def _counts_sources(self, figure: Figure) -> bool:
+        return any(counts_sources(figure, self._text, cited) for cited in (self._sources, self._introduced) if cited)
+
+    def _ends_name(self, stated: Stated, labels: list[Span]) -> bool:
+        """The March of "Women's March" is no month, if the question or what is cited has that name."""
+        start, end = stated.span
+        before = WORD_BEFORE.search(self._written, max(start - NEAR, 0), start)
+        if not before or not PATTERNS["also_a_name"].fullmatch(self._written, start, end):
+            return False
+        if PATTERNS["before_month"].fullmatch(before[1].lower()) or any(map(Span(*before.span()).overlaps, labels)):
+            return False
+        filters = (str(value) for facts in self._tables for value in facts.table.filters.values())
+        texts = (self._question, *filters, *map(_all_of, self._sources))
+        return any(self._text[before.start() : end] in fold(text) for text in texts)
 
     def _spelt_out_in(self, language: str) -> list[Figure]:
         """A writer may change language. Small numbers are words or names elsewhere (sex, NIO), and need a sure sign."""

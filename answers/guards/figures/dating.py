@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import lru_cache
 
 from answers.guards.figures.facts import Facts
@@ -38,6 +39,12 @@ class Dating:
             return True
         texts = (text for source in sources for text in (source.title, source.text) if text)
         return any(stated.period.matches(one) for text in texts for one in _named_in(text))
+
+    def fits_a_heading(self, stated: Stated, sources: Sequence[Source], today: date) -> bool:
+        """It is today, runs up to today, or is when something in the answer was published."""
+        period, now = stated.period, Period.of_dates(today, today)
+        ends_today = period.last[1:] == now.last[1:] and period.last[0] in (NO_YEAR, today.year)
+        return (ends_today and period.last[0] - period.year <= 1) or self.fits_a_source(stated, sources)
 
     def _is_of(self, stated: Stated, facts: Facts) -> bool:
         if any(map(stated.period.matches, facts.periods)):

@@ -69,8 +69,10 @@ TH = f"{PARTS['ordinal_ending']}?"
 DAYS = rf"(?P<day>{DAY}){TH}(?:{PARTS['through']}(?P<end>{DAY}){TH})?"
 THEN_YEAR = rf"(?:{PARTS['before_year']}{YEAR})?"
 YEAR_FIRST = rf"(?:{YEAR}(?:年度?の?|[- ]))?"
+START = r"(?<![\da-zåäöа-я])(?<!\d[.,])"
+BARE_DAY = re.compile(rf"{START}{NAME}\.? {DAYS}(?![.,]\d| [a-z]){THEN_YEAR}")
 FORMS = [
-    re.compile(rf"(?<![\da-zåäöа-я])(?<!\d[.,])(?:{form})")
+    re.compile(rf"{START}(?:{form})")
     for form in (
         rf"{YEAR}[-/]{NUMBER}(?:[-/](?P<day>{DAY}))?",
         rf"{YEAR}/(?:19|20)?(?P<next>\d\d)(?!\d)",
@@ -90,11 +92,14 @@ FORMS = [
 ]
 
 
-def read_periods(written: str) -> list[Stated]:
-    """In order. A period with no year takes the text's, if it names only one."""
+def read_periods(written: str, beside_table: bool = True) -> list[Stated]:
+    """In order. A period with no year takes the text's, if it names only one.
+
+    Beside a table, the 17 of a bare "March 17" is a cell and no day.
+    """
     text = fold(written)
     found: list[Stated] = []
-    for form in FORMS:
+    for form in FORMS if beside_table else (*FORMS[:-2], BARE_DAY, *FORMS[-2:]):
         for match in form.finditer(text):
             if _is_period(match, written):
                 start, end = match.span()

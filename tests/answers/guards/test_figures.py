@@ -269,3 +269,15 @@ def test_notes_are_added_in_the_answers_language_unless_the_text_has_them():
     assert not missing_notes("It went well.", [REGIONS], "en")
     for language in ("sv", "en", "ru", "ja"):
         assert not missing_notes(" ".join(missing_notes("", tables, language)), tables, language)
+
+
+@cases("""
+    ok en The Women's March is in 119 orders.
+    ok en Theresa May is in 119 orders.
+    period en In March there were 119 orders.
+    period en North's March orders were 50.
+    period en Total March orders were 119.
+""")
+def test_month_that_ends_a_name_in_the_question_is_no_period(expected, language, text):
+    question = "In March, were North's March orders about the Women’s March or Theresa May?"
+    assert kinds(text, language, question, tables=(REGIONS,)) == expected
