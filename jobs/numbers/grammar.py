@@ -83,7 +83,9 @@ class Grammar:
             return gap in ("", " ", "  ", "-", "** ", "* ") or (
                 kind == Kind.COUNTED_SCALE and gap in ("\n", " \n", "\r\n")
             )
-        return not gap or (not self._vocabulary.unspaced and (gap == " " or (gap == "-" and kind != Kind.DIGITS)))
+        if gap == " " and self._vocabulary.unspaced:
+            return self._tokens[index - 1].kind == Kind.COUNTED_SCALE and self._joined(index + 1, *SCALES)
+        return gap in ("", " ") or (gap == "-" and kind != Kind.DIGITS and not self._vocabulary.unspaced)
 
     def _gap(self, index: int) -> str:
         return self._text[self._tokens[index - 1].end : self._tokens[index].start]

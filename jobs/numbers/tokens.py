@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from jobs.numbers.figure import ONE
-from jobs.numbers.vocabulary import Kind, Vocabulary, any_of
+from jobs.numbers.vocabulary import COMMON, Kind, Vocabulary, any_of
 
 # One character for one, so that offsets hold. İ is the only letter that grows in lower case.
 PLAIN = (
@@ -18,6 +18,8 @@ PLAIN = (
 )
 UNUSUAL = re.compile(f"[{''.join(PLAIN)}]")
 DIGITS = r"(?:(?!0)\d{1,3}(?:[ ']\d{3}(?!\d))++|\d++)(?:[.,]\d++)*+|(?<![^\s$€£¥(−-])[.,]\d++"
+EXPONENT = r"(?<![a-z.,#])(?<!\w-)\d(?:[.,]\d{1,20}+)?e[+-]?\d\d?(?![a-z\d]|-\w)"
+PRICED = rf"(?:{any_of(COMMON['before_currency'])})(?=[$€£¥₽](?!\d))"
 KANJI_DIGITS = str.maketrans("〇零一二三四五六七八九", "00123456789")
 WORD = r"[a-zß-öø-ÿа-я\u0300-\u036f]++"
 GROUPED = re.compile(r"((?!0)\d{1,3}([.,])(?:\d\d\2)*\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
@@ -41,7 +43,9 @@ def fold(text: str) -> str:
 
 def find_tokens(text: str, vocabulary: Vocabulary) -> Iterator[Token]:
     for match in _scanner(vocabulary).finditer(text):
-        if match.lastgroup:
+        if match.lastgroup == "priced":
+            yield Token(Kind.COUNTED_SCALE, Decimal(COMMON["before_currency"][match[0]]), *match.span())
+        elif match.lastgroup:
             yield from _digits(match[0].translate(KANJI_DIGITS), match.start(), vocabulary.decimal_mark)
         elif len(word := match[0]) <= LONGEST_WORD and (words := vocabulary.split(word)):
             start = match.start()
@@ -56,7 +60,7 @@ def _scanner(vocabulary: Vocabulary) -> re.Pattern[str]:
         words = rf"(?P<kanji>[{''.join(map(chr, KANJI_DIGITS))}]{{2,}})|{any_of(vocabulary.words)}"
     else:
         words = rf"(?:{any_of(word for word in vocabulary.words if ' ' in word)})\b|{WORD}"
-    return re.compile(rf"{words}|(?P<digits>(?:\d++ ?)?[¼½¾]|{DIGITS})")
+    return re.compile(rf"(?P<priced>{PRICED})|{words}|(?P<digits>{EXPONENT}|(?:\d++ ?)?[¼½¾]|{DIGITS})")
 
 
 def _digits(written: str, start: int, decimal_mark: str) -> Iterator[Token]:
@@ -70,6 +74,8 @@ def _digits(written: str, start: int, decimal_mark: str) -> Iterator[Token]:
 
 def _value(written: str, decimal_mark: str) -> Decimal | None:
     """The language decides only what could be either: 4,800 and 4.800."""
+    if "e" in written:
+        return Decimal(written.replace(",", "."))
     if written[-1] in VULGAR:
         return Decimal(written[:-1] or 0) + VULGAR[written[-1]]
     if (grouped := GROUPED.fullmatch(written)) and (grouped[2] != decimal_mark or len(re.findall(r"\D", written)) > 1):

@@ -81,3 +81,18 @@ def test_labelled_texts_give_their_values(real_data):
     cases = [json.loads(line) for line in (real_data / "numbers" / "cases.jsonl").read_text("utf-8").splitlines()]
     right = [[float(f.value) for f in read_figures(c["text"], c["language"])] == c["values"] for c in cases]
     assert sum(right) >= 0.97 * len(right)
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "values"),
+    [
+        ("sv", "4 M€, 2,5 md€ och 4 m", [4_000_000, 2_500_000_000, 4]),
+        ("de", "30 k€", [30_000]),
+        ("en", "1.5e6, or 2E-2", [1_500_000, Decimal("0.02")]),
+        ("en", "a3e4", [3, 4]),
+        ("ja", "1億 2000万円と5万 3万", [120_000_000, 50_000, 30_000]),
+        ("ja", "3万 2023年", [30_000, 2023]),
+    ],
+)
+def test_scale_may_be_a_letter_before_a_currency_an_exponent_or_set_apart(language, text, values):
+    assert [figure.value for figure in read_figures(text, language)] == values
