@@ -5,6 +5,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from decimal import MAX_PREC, Decimal, localcontext
+from functools import lru_cache
 
 from cachetools import TTLCache, cached
 
@@ -46,13 +47,19 @@ def run(settings: Settings, grant: Grant, name: str, arguments: Mapping[str, obj
     )
 
 
-def private_values(settings: Settings) -> set[str]:
+def private_values(settings: Settings) -> frozenset[str]:
     """Every value that a private column can have. Raises where one could be missing, as with a broken file."""
     own = declared(settings)
     if own.broken:
         raise SetupError(f"It is not known which names are private. {' '.join(own.broken.values())}")
     queries = [(one, column.values) for one in own.sound.values() for column in one.columns.values() if column.values]
-    return set().union(*(_values(settings, one, query) for one, query in queries))
+    return _united(*(_values(settings, one, query) for one, query in queries))
+
+
+@lru_cache(2)
+def _united(*values: frozenset[str]) -> frozenset[str]:
+    """The same set each time, so that a veil finds its index without going through the names."""
+    return frozenset().union(*values)
 
 
 @cached(
