@@ -11,6 +11,7 @@ from answers.resources import Resources
 from answers.search import load_embedders
 from schemas.settings import Settings
 from serving import access, api, console, health, mcp_server, metrics, openapi
+from serving.chats import Chats
 from serving.console.pages import STATIC
 from serving.refusals import explain_refusals
 from store.pool import Pool
@@ -18,15 +19,16 @@ from store.pool import Pool
 
 def create_app(settings: Settings) -> FastAPI:
     resources = Resources(settings, Pool(settings.database_url), load_embedders(settings))
+    chats = Chats(resources)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with resources.pool:
+        with resources.pool, chats.resources.pool:
             yield
 
     # FastAPI's own pages for the description load from a CDN.
     app = FastAPI(title="Kvarn", version=version("kvarn"), lifespan=lifespan, docs_url=None, redoc_url=None)
-    app.state.resources = resources
+    app.state.resources, app.state.chats = resources, chats
     for module in (api, health, metrics, console):
         app.include_router(module.router)
     app.mount("/static", StaticFiles(directory=STATIC))

@@ -5,14 +5,19 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException, HTTPResponse
+from typing import TypeVar
 from urllib.parse import urlencode
 
+from pydantic import BaseModel
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from schemas.answers import Answer, Asked
+from schemas.chat import Message, Turn
 from schemas.errors import BadInputError, KvarnError, UnavailableError
 from schemas.listening import LOOPBACK
 from schemas.search import Hit, Search
+
+A = TypeVar("A", bound=Answer)
 
 RESTART_SECONDS = 20
 HEADERS = {"Content-Type": "application/json", "Accept": "text/event-stream, application/json"}
@@ -26,10 +31,19 @@ def search(port: int | None, request: Search) -> list[Hit]:
 
 
 def ask(port: int | None, asked: Asked, on_note: Callable[[str], None]) -> Answer:
-    with _response(port, "/v1/ask", asked.model_dump_json().encode()) as response:
+    return _awaited(port, "/v1/ask", asked, Answer, on_note)
+
+
+def chat(port: int | None, message: Message, on_note: Callable[[str], None]) -> Turn:
+    """A place in the queue is a note too."""
+    return _awaited(port, "/v1/chat", message, Turn, on_note)
+
+
+def _awaited(port: int | None, path: str, sent: BaseModel, kind: type[A], on_note: Callable[[str], None]) -> A:
+    with _response(port, path, sent.model_dump_json().encode()) as response:
         for event, data in _events(response):
-            if event == b"answer":
-                answer = Answer.model_validate_json(data)
+            if event in (b"answer", b"turn"):
+                answer = kind.model_validate_json(data)
                 return answer.model_copy(update={"tables": [table.restored() for table in answer.tables]})
             if event == b"error":
                 raise UnavailableError(json.loads(data)["detail"])

@@ -25,6 +25,7 @@ TAGS = {
     "packs": "Tender packs, their requirements and the team's decisions.",
     "changes": "Follow what is new, changed and deleted.",
     "ask": "Put a question, and get a checked answer.",
+    "chat": "Talk with the news assistant, and see or erase what it keeps.",
     "calculations": "Figures that the server computes.",
     "verify": "Check the figures and citations of your own text.",
     "sql": "Query the views, read-only.",

@@ -21,7 +21,7 @@ app = typer.Typer(
 for module in (
     *("demo", "documents", "feeds", "riksdag", "tender", "look", "digest", "keywords", "models"),
     *("reprocess", "embeddings", "check", "alerts", "nightly", "backup", "migrate"),
-    *("ask", "calc", "verify", "mcp", "access", "stack", "serve"),
+    *("ask", "chat", "calc", "verify", "mcp", "access", "stack", "serve"),
 ):
     app.add_typer(import_module(f"ops.cli.{module}").app)
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-def _in_a_folder(path: Path | None) -> Path | None:
+def in_a_folder(path: Path | None) -> Path | None:
     """Found out before a model has spent minutes on the answer."""
     if path and not path.parent.is_dir():
         raise typer.BadParameter(f"there is no folder {path.parent}")
@@ -31,10 +31,10 @@ def ask(
         typer.Option("--kind", case_sensitive=False, metavar="|".join(Kind), help="Only such documents."),
     ] = None,
     xlsx: Annotated[
-        Path | None, typer.Option(dir_okay=False, callback=_in_a_folder, metavar="FILE", help="Its tables, for Excel.")
+        Path | None, typer.Option(dir_okay=False, callback=in_a_folder, metavar="FILE", help="Its tables, for Excel.")
     ] = None,
     chart: Annotated[
-        Path | None, typer.Option(dir_okay=False, callback=_in_a_folder, metavar="FILE", help="Its chart, as SVG.")
+        Path | None, typer.Option(dir_okay=False, callback=in_a_folder, metavar="FILE", help="Its chart, as SVG.")
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:

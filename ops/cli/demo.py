@@ -19,6 +19,7 @@ Open that in a browser, or try:
   export KVARN_HOME={home}
   kvarn search "väntetider i vården"
   kvarn show speech:sample-jarnvag-1
+  kvarn chat
   kvarn tender --pack sample --xlsx matrix.xlsx
   kvarn status
   kvarn down

@@ -59,7 +59,8 @@ class Gate:
         if not is_foreign and (grant := await self._by_cookie(request)):
             return grant
         if on_public_port and self._public.kinds:
-            self._rations.spend(callers.client_of(request, self._settings.trusted_proxies))
+            if not _is_awaited_reply(request):
+                self._rations.spend(callers.client_of(request, self._settings.trusted_proxies))
             require_modesty(request)
             return self._public
         if not on_public_port and callers.is_on_this_machine(request):
@@ -84,6 +85,11 @@ class Gate:
             raise HTTPException(HTTPStatus.UNAUTHORIZED, login.WRONG, login.CHALLENGE)
         request.state.is_signed_in = bool(grant)
         return grant
+
+
+def _is_awaited_reply(request: Request) -> bool:
+    """The server has asked for it, in a turn that has been counted."""
+    return request.method == "POST" and request.app.state.chats.relay.awaits(request.scope["path"])
 
 
 def _turned_away(request: Request, error: HTTPException) -> Response:

@@ -4,6 +4,7 @@ import asyncio
 import time
 from http import HTTPStatus
 
+from fastapi.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from schemas.access import Grant
@@ -29,7 +30,7 @@ class Keyring:
         if not is_known:
             await asyncio.sleep(GUESS_SECONDS)
         if self._read_at < asked_at - FRESH_SECONDS * is_known:
-            self._read_at, self._reading = time.monotonic(), asyncio.create_task(asyncio.to_thread(self._read))
+            self._read_at, self._reading = time.monotonic(), asyncio.create_task(run_in_threadpool(self._read))
         try:
             self._grants = await asyncio.shield(self._reading)
         except UnavailableError:  # whose message has the database's address

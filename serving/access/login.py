@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import RedirectResponse
 
+from serving.access.browsers import has_tls
 from serving.console.pages import page
 
 router = APIRouter(include_in_schema=False)
@@ -32,9 +33,8 @@ async def sign_in(request: Request, token: Annotated[str, Form()] = "", next: An
     if not await request.app.state.keyring.grant_for(token):
         return _ask(request, next, WRONG)
     response = RedirectResponse(next if OWN_PATH.fullmatch(next) else "/", HTTPStatus.SEE_OTHER)
-    has_tls = request.headers.get("origin", "").startswith("https:")
     response.set_cookie(
-        cookie_name(request), token.strip(), KEPT_SECONDS, secure=has_tls, httponly=True, samesite="lax"
+        cookie_name(request), token.strip(), KEPT_SECONDS, secure=has_tls(request), httponly=True, samesite="lax"
     )
     return response
 

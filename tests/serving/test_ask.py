@@ -148,7 +148,7 @@ def test_caller_who_hangs_up_ends_the_request_to_the_model(site, headers):
 
 
 def test_silent_stream_is_kept_alive_and_holds_a_turn_that_is_not_searchs(site, monkeypatch):
-    monkeypatch.setattr(route, "KEEP_ALIVE_SECONDS", 0.02)
+    monkeypatch.setattr("serving.waiting.KEEP_ALIVE_SECONDS", 0.02)
     monkeypatch.setattr(route, "ASKING", lanes.Lane("questions", 1))
     monkeypatch.setattr(lanes, "PATIENCE_SECONDS", 0.05)
     site.agent.script = never

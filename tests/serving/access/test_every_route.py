@@ -27,12 +27,15 @@ publish = pytest.fixture(scope="module")(for_one_test.publish.__wrapped__)
 
 OPEN_TO_ALL = {"/health", "/health/live", "/login", "/logout"}
 WITHOUT_DATA = {"/", "/docs", "/docs/{name}", "/openapi.json", "/v1/verify", "/v1/ask/workbook", "/v1/ask/chart"}
+OWN_MEMORY = {"/chat", "/chat/answer", "/chat/history", "/v1/chat/history", "/v1/chat/memory", "/v1/chat/replies/{id}"}
+CHAT_TABLES = ("chat", "people", "interests")  # which every reader writes to
 COUNT_BY_KIND = {"/v1/calculations", "/v1/calculations/{name}"}
 TAKE_WRITES = {"/v1/events", "/v1/packs/{pack}/files"}
 FILTER_BY_KIND = {
     *("/search", "/documents/{id}", "/debates/{id}", "/mcp"),
     *(
         "/v1/ask",
+        "/v1/chat",
         "/v1/search",
         "/v1/search/facets",
         "/v1/documents/{id}",
@@ -41,6 +44,7 @@ FILTER_BY_KIND = {
         "/v1/changes/documents",
     ),
 }
+READ = FILTER_BY_KIND | COUNT_BY_KIND | OWN_MEMORY
 DEBATES = {"/debates/{id}", "/v1/debates/{id}"}  # which hold only speeches, whoever asks
 
 MARKERS = re.compile(r'okapi|quokka|narwhal|axolotl|"(?:tender|article)":\d')  # the last is a count
@@ -61,6 +65,8 @@ BODIES = {
         {"json": {"kind": "article", "source_id": "1", "text": "A."}},
     ],
     "/v1/ask": [{"json": {"question": ASKED}}],
+    "/v1/chat": [{"json": {"message": text}} for text in (f"What is said about the {ASKED}?", "The latest news")],
+    "/v1/chat/replies/{id}": [{"json": {"status": 0}}],
     "/v1/verify": [{"json": {"text": "5", "language": "en", "values": [5]}}],
     "/v1/sql": [{"json": {"query": "SELECT text FROM api.documents"}}],
     "/v1/failed/retry": [{"json": {}}],
@@ -126,7 +132,8 @@ def leaked(response):
 def everything_in(database):
     tables = database.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'kvarn'").fetchall()
     rows = sql.SQL("SELECT array_agg(t::text ORDER BY t::text) FROM {} t")
-    return {name: database.execute(rows.format(sql.Identifier(name))).fetchone() for (name,) in tables}
+    names = [name for (name,) in tables if not name.startswith(CHAT_TABLES)]
+    return {name: database.execute(rows.format(sql.Identifier(name))).fetchone() for name in names}
 
 
 @pytest.mark.parametrize("caller", ["speeches", "write-only", "public", "no token"])
@@ -134,11 +141,11 @@ def test_nothing_leaks_and_nothing_is_written(site, database, caller):
     client, headers, open_to_it, skip = site.http, {"X-Forwarded-For": "192.0.2.7"}, OPEN_TO_ALL, ()
     if caller == "speeches":
         headers = bearer(site.token(caller, "read", "write", kinds=["speech"]))
-        open_to_it = OPEN_TO_ALL | WITHOUT_DATA | FILTER_BY_KIND | COUNT_BY_KIND
+        open_to_it = OPEN_TO_ALL | WITHOUT_DATA | READ
     elif caller == "write-only":
         headers, open_to_it, skip = bearer(site.token(caller, "write")), OPEN_TO_ALL | WITHOUT_DATA, TAKE_WRITES
     elif caller == "public":
-        client, headers, open_to_it = site.public, {}, OPEN_TO_ALL | WITHOUT_DATA | FILTER_BY_KIND | COUNT_BY_KIND
+        client, headers, open_to_it = site.public, {}, OPEN_TO_ALL | WITHOUT_DATA | READ
     before = everything_in(database)
     answers = list(walk(site, client, headers, skip))
     assert {str(answer.url): leaked(answer) for _, answer in answers if leaked(answer)} == {}
