@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from serving.console import documents, news, overview, search, tenders
+from serving.console import chat, documents, news, overview, search, tenders
 
 router = APIRouter(include_in_schema=False)
-for module in (overview, search, documents, news, tenders):
+for module in (overview, search, chat, documents, news, tenders):
     router.include_router(module.router)

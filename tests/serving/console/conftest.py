@@ -69,20 +69,26 @@ def chromium():
 
 
 @pytest.fixture
-def page(chromium, site):
+def faults():
+    """What the browser has complained of. A test takes out what it has brought about on purpose."""
+    return []
+
+
+@pytest.fixture
+def page(chromium, site, faults):
     """A desktop tab in which `page.goto("/search")` opens the site. Any complaint of the browser fails the test."""
     browser, loop = chromium
     with running(loop), browser.new_context(base_url=site, viewport=DESKTOP) as context:
         context.set_default_timeout(15_000)
         page = context.new_page()
-        faults = watch(page)
+        watch(page, faults)
         yield page
     assert faults == []
 
 
-def watch(page):
+def watch(page, faults):
     """Chromium reports a breach of the Content-Security-Policy as an error in its console."""
-    faults, opened = [], set()
+    opened = set()
 
     def requested(request):
         address = urlsplit(request.url)
@@ -100,7 +106,6 @@ def watch(page):
     page.on("console", logged)
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on("dialog", lambda dialog: (faults.append(f"dialog: {dialog.message}"), dialog.dismiss()))
-    return faults
 
 
 @pytest.fixture
