@@ -82,11 +82,11 @@ class Embedder:
         twin._for_queries = replace(self._for_queries, read=twin.tokenizer.read)
         return twin
 
-    def embed(self, passages: Sequence[Sequence[int]]) -> Floats:
-        """A row for each passage, given as the ids of `tokenizer.encode`."""
+    def embed(self, passages: Sequence[Sequence[int]], hurried: bool = False) -> Floats:
+        """A row for each passage, given as the ids of `tokenizer.encode`. A `hurried` call waits for no endpoint."""
         if not passages:
             return np.empty((0, self.recipe.dimensions), np.float32)
-        return self._embed(passages, self.tokenizer, hurried=False)
+        return self._embed(passages, self.tokenizer, hurried)
 
     def embed_query(self, text: str) -> Floats:
         """A query that is longer than the window is read in equal parts, whose vectors are averaged."""

@@ -1,7 +1,8 @@
 -- name: period(since, until, language, recipe, most)^
 -- Packed, since a row for each article would take longer to read than to rank. `meanings` are in the same order.
+-- An article of no known outlet counts as one of its own.
 SELECT string_agg(int8send(story_id) || int8send(coalesce(number, 0)) || float8send(date_part('epoch', dated_at))
-                  || int4send(coalesce(outlet, -1)) || int4send(coalesce(octet_length(words) / 4, 0))
+                  || int4send(coalesce(outlet, hashtext(document_id))) || int4send(coalesce(octet_length(words) / 4, 0))
                   || boolsend(language IS NOT DISTINCT FROM :language) || boolsend(meaning IS NOT NULL), ''),
        string_agg(meaning, '')
 FROM (SELECT * FROM story_articles WHERE dated_at >= :since AND dated_at < :until ORDER BY dated_at DESC LIMIT :most) AS a

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from threading import Lock
+from itertools import chain
+from threading import Condition, Lock
 
 import numpy as np
 from cachetools import LRUCache, TTLCache, cached
@@ -27,8 +28,10 @@ FITS = 0.5
 NEAR_A_SUBJECT, NEAR_A_TOPIC, NEAR_A_NAME = 0.32, 0.35, 0.48
 NAMED, SIGNALLED = 0.5, 0.25  # for having the word at all. Up to 0.5 more comes with its prominence
 UNREMARKABLE, SUPPORT = 0.3, 0.4  # a meaning below the first speaks against a word, and one above it for the word
+NAME_SHARE = 0.25  # beside the gist, in the meaning of a broad subject
 LONGEST_TOPIC = 200
-REMEMBERED_TOPICS, REMEMBERED_SECONDS = 5000, 3600
+REMEMBERED: TTLCache[tuple[str, str], Floats] = TTLCache(maxsize=5000, ttl=3600)
+REMEMBERING = Lock()
 
 
 class Topics:
@@ -37,12 +40,12 @@ class Topics:
     def __init__(self, connection: Connection, resources: Resources, topics: Sequence[str]) -> None:
         self._connection, self._whole = connection, collection(connection)
         self._subjects = [subjects_of(topic[:LONGEST_TOPIC]) for topic in topics]
-        self._vectors: list[Floats] = []
+        self._vectors: Floats = np.empty(0, np.float32)
         self.recipe: str | None = None
         with suppress(KvarnError):
             if any(self._subjects) and (stored := active_set(connection)):
                 embedder = _veiled(resources.embedders.of(stored), resources)
-                self._vectors = [_vector(embedder, subject) for own in self._subjects for subject in own]
+                self._vectors = _vectors(embedder, list(chain(*self._subjects)))
                 self.recipe = recipe(stored.embedding)
 
     def fits(self, articles: Articles) -> Floats:
@@ -62,7 +65,7 @@ class Topics:
         cosines = np.full((sum(map(len, self._subjects)), len(articles.facts)), np.nan, np.float32)
         if (meanings := articles.meanings).size:
             lengths = np.sqrt(np.einsum("ij,ij->i", meanings, meanings))
-            cosines[:, articles.facts["has_meaning"]] = np.array(self._vectors) @ meanings.T / lengths
+            cosines[:, articles.facts["has_meaning"]] = self._vectors @ meanings.T / lengths
         return cosines
 
     def _by_words(self, subject: Subject, numbers: np.typing.NDArray[np.intp]) -> Floats:
@@ -83,20 +86,29 @@ def _veiled(embedder: Embedder, resources: Resources) -> Embedder:
     return embedder if embedder.is_local else embedder.hiding(Veil(private_values(resources.settings)).hide)
 
 
-@cached(
-    TTLCache(REMEMBERED_TOPICS, REMEMBERED_SECONDS),
-    key=lambda embedder, subject: (embedder.recipe.recipe, *subject.names),
-    lock=Lock(),
-)
-def _vector(embedder: Embedder, subject: Subject) -> Floats:
-    """Any bare word is near every short text, so what all topics have in common is taken away."""
-    any_name, any_gist = _centres(embedder)
-    names = unit(np.mean([embedder.embed_query(name) for name in subject.names[:3]], axis=0) - any_name)
-    return unit(names + unit(embedder.embed_query(subject.gist) - any_gist)) if subject.gist else names
+def _vectors(embedder: Embedder, subjects: list[Subject]) -> Floats:
+    """Those that are not remembered are embedded together."""
+    broad, any_name = _broad_subjects(embedder)
+    keys = [(embedder.recipe.recipe, subject.names[0]) for subject in subjects if not subject.gist]
+    with REMEMBERING:
+        known = {key: vector for key in keys if (vector := REMEMBERED.get(key)) is not None}
+    missing = [key for key in dict.fromkeys(keys) if key not in known]
+    new = dict(zip(missing, unit(_embed(embedder, [name for _, name in missing]) - any_name), strict=True))
+    with REMEMBERING:
+        REMEMBERED.update(new)
+    own = {name: vector for (_, name), vector in (known | new).items()}
+    return np.array([broad[subject.gist] if subject.gist else own[subject.names[0]] for subject in subjects])
 
 
-@cached(LRUCache(2), key=lambda embedder: embedder.recipe.recipe, lock=Lock())
-def _centres(embedder: Embedder) -> tuple[Floats, Floats]:
-    texts = [subject.names[0] for subject in SUBJECTS] + [subject.gist for subject in SUBJECTS]
-    names, gists = np.split(embedder.embed(list(map(embedder.tokenizer.encode, texts))), 2)
-    return names.mean(0), gists.mean(0)
+@cached(LRUCache(2), key=lambda embedder: embedder.recipe.recipe, condition=Condition())
+def _broad_subjects(embedder: Embedder) -> tuple[dict[str, Floats], Floats]:
+    """By their gists, and the mean of their names. Any bare word is near every short text, so that is taken away."""
+    gists = [subject.gist for subject in SUBJECTS]
+    of_names, of_gists = _embed(embedder, [subject.names[0] for subject in SUBJECTS]), _embed(embedder, gists)
+    vectors = unit(unit(of_gists - of_gists.mean(0)) + NAME_SHARE * unit(of_names - of_names.mean(0)))
+    return dict(zip(gists, vectors, strict=True)), of_names.mean(0)
+
+
+def _embed(embedder: Embedder, texts: list[str]) -> Floats:
+    tokenizer = embedder.tokenizer
+    return embedder.embed([tokenizer.encode(text)[: tokenizer.window] for text in texts], hurried=True)

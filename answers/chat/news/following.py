@@ -29,6 +29,10 @@ class Thread(NamedTuple):
         spans = self.cited.get(report.document_id)
         return spans[0].start if spans and not report.dated_at else 0
 
+    def has_cited(self, report: Report, spans: list[Span]) -> bool:
+        cited = self.cited.get(report.document_id, [])
+        return all(any(old.start <= span.start < old.end for old in cited) for span in spans)
+
 
 def listed(history: list[Exchange]) -> list[Item]:
     """The latest list from its first item on, though it may have been given in several turns."""

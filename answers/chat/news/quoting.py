@@ -7,15 +7,17 @@ from more_itertools import split_when
 
 from answers.tools.citations import LONGEST_STRETCH, credit, stretch
 from answers.tools.results import Source
+from jobs.sentences import find_sentences
 from jobs.summary.report import find_report
 from jobs.summary.selection import bounded
-from jobs.terms.words import WORD, pairs
+from jobs.terms.words import UNSPACED, WORD, pairs
+from schemas.answers import Cited
 from schemas.results import Span
 from store.news import Report
 
 READ_CHARACTERS = 5000
 SAID_ALREADY = 0.75  # of a sentence's words, in one that has been said
-FEWEST_WORDS = 4
+FEWEST_WORDS, STEM_LETTERS = 4, 5
 
 
 class Said:
@@ -25,9 +27,9 @@ class Said:
         self._texts = [_words(text) for text in texts if text]
 
     def add(self, text: str) -> bool:
-        """False, if it says nothing new."""
+        """False, if it says nothing new. Another figure is new."""
         words = _words(text)
-        if is_new := all(len(words & known) < SAID_ALREADY * len(words) for known in self._texts):
+        if is_new := not any(_repeats(words, known) for known in self._texts):
             self._texts.append(words)
         return is_new
 
@@ -58,6 +60,11 @@ def as_sources(report: Report, spans: list[Span], zone: tzinfo | None) -> list[S
     return [Source(**stretch(report.document_id, s.start, s.of(report.text), LONGEST_STRETCH), **about) for s in whole]
 
 
+def sentences_cited(sources: Iterable[Cited]) -> list[str]:
+    texts = (passage.text for source in sources for passage in source.passages)
+    return [span.of(text) for text in texts for span in find_sentences(text)]
+
+
 def _sentences(text: str, start: int) -> Iterator[Span]:
     """A short line with no stop is a heading or a time stamp."""
     part = text[start : start + READ_CHARACTERS]
@@ -69,4 +76,9 @@ def _sentences(text: str, start: int) -> Iterator[Span]:
 
 
 def _words(text: str) -> set[str]:
-    return set(pairs(text) or WORD.findall(text.casefold()))
+    spaced = WORD.findall(UNSPACED.sub(" ", text.casefold()))
+    return {*pairs(text), *(word[:STEM_LETTERS] if word.isalpha() else word for word in spaced)}
+
+
+def _repeats(words: set[str], known: set[str]) -> bool:
+    return len(words & known) >= SAID_ALREADY * len(words) and not any(word[0].isdigit() for word in words - known)

@@ -11,11 +11,12 @@ from jobs.embedding.batching import Floats
 from schemas.chat import Interest
 
 # What a story gets for each doubling, and then at most for each of the rest. One more outlet outweighs those.
-OUTLETS, ARTICLES = 2.0, 0.5
+OUTLETS, ARTICLES = 2.0, 0.2
 RECENCY, SUBSTANCE, LANGUAGE = 0.4, 0.4, 0.3
 WORDS_OF_SUBSTANCE = 25
 RELEVANCE = 6.0  # for fitting the topic that is asked about
 SATED = 0.55  # what is left of an interest's pull after each story that it has brought
+SURELY_FITS = 0.65  # an interest pulls by half where a story only just fits it, and in full from here
 SAME_OUTLET = 0.15
 PULL_MARGIN = 2.0  # by which a strong interest lifts a small story over the greatest
 
@@ -54,12 +55,13 @@ class Stories:
         """Those of any relevance. An interest pulls less each time that it is served, so that others get a place."""
         weights = np.array([interest.weight for interest in interests])
         reach = self._importance.max() + PULL_MARGIN
-        pulls = reach * np.sqrt(weights.clip(0) / max(weights.max(initial=0), 1))
+        pulls = (reach * np.sqrt(weights.clip(0) / max(weights.max(initial=0), 1))).astype(np.float32)
         is_disliked = _disliked(fits, weights)
-        scores = np.where(relevance > 0, self._importance + RELEVANCE * relevance - 3 * reach * is_disliked, -np.inf)
-        appeal = np.where((fits > 0) & ~is_disliked, (1 + fits) / 2, 0).astype(np.float32)
+        scores = np.where(relevance > 0, self._importance + RELEVANCE * relevance, -np.inf)
+        scores -= (reach + RELEVANCE) * is_disliked
+        appeal = np.interp(fits, [FITS, SURELY_FITS], [0.5, 1], left=0).astype(np.float32) * ~is_disliked
         for _ in range(np.count_nonzero(relevance)):
-            lifts = appeal * pulls[:, None].astype(np.float32)
+            lifts = appeal * pulls[:, None]
             best = int(np.argmax(scores + lifts.max(0, initial=0)))
             served = interests[int(lifts[:, best].argmax())].topic if lifts[:, best].any() else None
             yield Pick(int(self.ids[best]), served)

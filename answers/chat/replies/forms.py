@@ -49,7 +49,8 @@ def _script(draft: Draft, pieces: list[Piece]) -> None:
         turn = "script_first" if place == 0 else "script_last" if place == len(pieces) - 1 else "script_next"
         voices = voices_of(piece.reports[:1])
         bridge = say.nth(f"{turn}_from", place, voice=voices[0]) if voices else say.nth(turn, place)
-        draft.add(bridge, draft.quote(piece.reports[0], piece.spans, piece.is_titled))
+        is_titled = piece.is_titled or (place == 0 and bool(piece.reports[0].dated_at))
+        draft.add(bridge, draft.quote(piece.reports[0], piece.spans, is_titled))
     draft.add(say("script_ending", host=host))
 
 

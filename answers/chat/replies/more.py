@@ -1,14 +1,15 @@
 """More on a story: the fuller account of one article, what other outlets add, and who or what is meant."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from answers.chat.news.following import MOST_ARTICLES, MOST_ITEMS, Thread, last_answer, numbered, threads_of
-from answers.chat.news.quoting import Said, fresh
+from answers.chat.news.quoting import Said, fresh, sentences_cited
 from answers.chat.replies.draft import Draft, title_of, voices_of
 from answers.chat.replies.phrases import echo
 from jobs.keywords.evidence import gather
-from jobs.sentences import find_sentences
 from schemas.chat import Act
+from schemas.results import Span
 from store.news import Report, keywords_of
 
 ACCOUNT, ONE_OF_SEVERAL, ADDITION = (8, 1300), (4, 700), (2, 450)  # sentences and bytes
@@ -19,13 +20,15 @@ EXPLAINS = 3.0  # only a sentence that defines its keyword scores as much
 def more(draft: Draft) -> None:
     threads = found_threads(draft, "nothing_to_follow")[:MOST_ITEMS]
     for thread in threads:
-        said = Said(_told_in_full(draft, thread))
-        is_alone = len(threads) == 1
-        has_news = _account(draft, thread, said, ACCOUNT if is_alone else ONE_OF_SEVERAL)
-        additions = [*_additions(draft, thread, said), *(_background(draft, thread, said) if is_alone else ())]
-        for addition in additions:
-            draft.add(addition)
-        if not has_news and not additions:
+        length = ONE_OF_SEVERAL if threads[1:] else ACCOUNT
+        said, parts = _parts(thread, _just_told(draft, thread), length)
+        if not any(parts):
+            said, parts = _parts(thread, [], length)
+        _write_account(draft, thread.reports[0], parts[0])
+        for report, spans in zip(thread.reports[1:], parts[1:], strict=False):
+            draft.add(_addition(draft, report, thread.reports[0], spans) if spans else "")
+        draft.add(*(() if threads[1:] else _background(draft, thread, said)))
+        if all(thread.has_cited(report, spans) for report, spans in zip(thread.reports, parts, strict=False)):
             draft.add(draft.say("all_there_is_linked" if thread.reports[0].url else "all_there_is"))
 
 
@@ -41,19 +44,21 @@ def found_threads(draft: Draft, when_none: str) -> list[Thread]:
     return [thread for thread in threads if thread.reports]
 
 
-def _told_in_full(draft: Draft, thread: Thread) -> Iterator[str | None]:
-    """A digest's sentences are said again, for the account to be whole. Those of an earlier account are not."""
-    yield thread.reports[0].title
-    for exchange in draft.scene.history:
-        for source in exchange.turn.sources if exchange.intent.act is Act.MORE else ():
-            if source.document_id in thread.item.document_ids:
-                yield from (span.of(one.text) for one in source.passages for span in find_sentences(one.text))
+def _just_told(draft: Draft, thread: Thread) -> list[str]:
+    """A wish for still more goes on where the account ended. A digest's sentences are said again, to make it whole."""
+    accounts = takewhile(lambda exchange: exchange.intent.act is Act.MORE, reversed(draft.scene.history))
+    sources = (one for exchange in accounts for one in exchange.turn.sources)
+    return sentences_cited(one for one in sources if one.document_id in thread.item.document_ids)
 
 
-def _account(draft: Draft, thread: Thread, said: Said, length: tuple[int, int]) -> bool:
-    """Whether it has anything that has not been cited before."""
-    report = thread.reports[0]
-    spans = fresh(report, said, *length, thread.start(report))
+def _parts(thread: Thread, told: list[str], length: tuple[int, int]) -> tuple[Said, list[list[Span]]]:
+    """What to quote of each document: much of the first, and of the others what is new."""
+    first, *others = thread.reports[:MOST_ARTICLES]
+    said = Said([first.title, *told])
+    return said, [fresh(first, said, *length, thread.start(first)), *(fresh(one, said, *ADDITION) for one in others)]
+
+
+def _write_account(draft: Draft, report: Report, spans: list[Span]) -> None:
     day = report.day_in(draft.scene.now.tzinfo)
     credit = draft.say("comma").join([*voices_of([report]), *([draft.say.day(day)] if day else [])])
     aside = draft.say("aside", words=credit) if credit else ""
@@ -62,18 +67,10 @@ def _account(draft: Draft, thread: Thread, said: Said, length: tuple[int, int]) 
         draft.add(draft.quote(report, spans))
     else:
         draft.add(draft.quote(report, spans, titled=True) + aside)
-    known = thread.cited.get(report.document_id, [])
-    return any(all(not old.start <= span.start < old.end for old in known) for span in spans)
 
 
-def _additions(draft: Draft, thread: Thread, said: Said) -> Iterator[str]:
-    for report in thread.reports[1:MOST_ARTICLES]:
-        if spans := fresh(report, said, *ADDITION):
-            yield _added(draft, report, thread.reports[0], draft.quote(report, spans))
-
-
-def _added(draft: Draft, report: Report, first: Report, words: str) -> str:
-    voices = voices_of([report])
+def _addition(draft: Draft, report: Report, first: Report, spans: list[Span]) -> str:
+    voices, words = voices_of([report]), draft.quote(report, spans)
     if not voices or voices == voices_of([first]):
         return draft.say("another_adds", words=words)
     return draft.say("adds", voice=voices[0], words=words)

@@ -3,11 +3,10 @@
 from answers.builtin import build_answer
 from answers.chat.news import stories_for
 from answers.chat.news.following import as_items, read
-from answers.chat.news.quoting import Said, fresh
+from answers.chat.news.quoting import Said, fresh, sentences_cited
 from answers.chat.replies.digest import write_listing
 from answers.chat.replies.draft import Draft, voices_of
 from answers.guards.register import Register
-from jobs.sentences import find_sentences
 from schemas.answers import Cited
 
 CONTEXT = (4, 700)  # sentences and bytes
@@ -27,8 +26,7 @@ def answer_question(draft: Draft, found: Register) -> None:
 
 
 def _add_context(draft: Draft, sources: list[Cited]) -> None:
-    passages = [passage.text for source in sources for passage in source.passages]
-    said = Said(span.of(text) for text in passages for span in find_sentences(text))
+    said = Said(sentences_cited(sources))
     for thread in read(draft.scene, as_items(sources), sources):
         for report in thread.reports:
             if spans := fresh(report, said, *CONTEXT, thread.start(report)):
