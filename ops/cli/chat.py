@@ -1,9 +1,8 @@
 """`kvarn chat`, and what it keeps about a person."""
 
 import sys
-from io import BufferedReader
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated
 from uuid import UUID
 
 import typer
@@ -14,7 +13,9 @@ from ops.cli.output import JsonFlag, print_json, report
 from schemas.errors import BadInputError, NotFoundError
 
 if TYPE_CHECKING:
+    from answers.chat.memory import Reader
     from schemas.chat import Memory
+    from store.pool import Pool
 
 app = typer.Typer()
 
@@ -65,7 +66,7 @@ def chat(
         if sys.stdin.isatty() and not as_json:
             talk(conversation)
         else:
-            is_done = answer_each(conversation, typed_lines(cast(BufferedReader, sys.stdin.buffer)), quietly=as_json)
+            is_done = answer_each(conversation, typed_lines(sys.stdin.buffer), quietly=as_json)
     finally:  # Ctrl-C loses no turn either
         if as_json:
             print_json(conversation.turns)
@@ -83,27 +84,47 @@ def memory(
     as_json: JsonFlag = False,
 ) -> None:
     """Show or erase what the chat keeps about a person on this machine."""
-    from answers.chat.memory import forget, reader_of, see
+    from answers.chat.memory import reader_of
     from schemas.access import OWNER
     from store.pool import Pool
-    from store.roster import names
 
     if (erase and not name) or (topic is not None and not (erase and topic.strip())):
         raise typer.BadParameter("erase with NAME --erase, or with NAME --erase --topic WORDS")
     reader = reader_of(OWNER, None)
     with Pool(running_stack().database_url) as pool:
-        if not name:
-            with pool.connection() as connection:
-                known = names(connection, reader.realm)
-            return report(known, as_json, lambda: "\n".join(known) or "Nobody has given a name in a chat.")
-        if not (kept := see(pool, reader, name, None)).name:
-            raise NotFoundError(f"Nothing is kept about {name}. `kvarn memory` lists the people.")
-        if erase:
-            forget(pool, reader, name, None, topic)
-            before, kept = kept, see(pool, reader, name, None)
-            if topic and len(kept.interests) == len(before.interests):
-                raise NotFoundError(f"--topic: {topic} is no interest of {name}. `kvarn memory NAME` lists them.")
-    report(kept, as_json, lambda: _page(kept) if kept.name else f"{name} is erased, with all their chats.")
+        if name:
+            kept = _erased(pool, reader, name, topic) if erase else _kept(pool, reader, name)
+            report(kept, as_json, lambda: _page(kept) if kept.name else f"{name} is erased, with all their chats.")
+        else:
+            _list_people(pool, reader, as_json)
+
+
+def _list_people(pool: "Pool", reader: "Reader", as_json: bool) -> None:
+    from store.roster import names
+
+    with pool.connection() as connection:
+        known = names(connection, reader.realm)
+    report(known, as_json, lambda: "\n".join(known) or "Nobody has given a name in a chat.")
+
+
+def _kept(pool: "Pool", reader: "Reader", name: str) -> "Memory":
+    from answers.chat.memory import see
+
+    if not (kept := see(pool, reader, name, None)).name:
+        raise NotFoundError(f"Nothing is kept about {name}. `kvarn memory` lists the people.")
+    return kept
+
+
+def _erased(pool: "Pool", reader: "Reader", name: str, topic: str | None) -> "Memory":
+    """What is left. A misspelt name or topic is an error, so that nobody takes it for erased."""
+    from answers.chat.memory import forget, see
+
+    before = _kept(pool, reader, name)
+    forget(pool, reader, name, None, topic)
+    left = see(pool, reader, name, None)
+    if topic and len(left.interests) == len(before.interests):
+        raise NotFoundError(f"--topic: {topic} is no interest of {name}. `kvarn memory NAME` lists them.")
+    return left
 
 
 def _page(kept: "Memory") -> str:

@@ -18,7 +18,7 @@ from ops.cli.documents import running_stack
 from ops.cli.output import harmless, say
 from ops.cli.typed_lines import as_text
 from schemas.chat import LONGEST_MESSAGE, Message, Turn
-from schemas.errors import KvarnError
+from schemas.errors import BadInputError, KvarnError
 from schemas.tables import Table
 from serving import client
 
@@ -73,7 +73,7 @@ def talk(conversation: Conversation) -> None:
     with suppress(EOFError):
         while True:
             try:
-                _obey(conversation, as_text(input(PROMPT), "the message").strip())
+                _obey(conversation, _typed())
             except KeyboardInterrupt:
                 print(file=sys.stderr)
             except KvarnError as error:
@@ -87,6 +87,14 @@ def own_zone() -> str:
         return ZoneInfo(str(tzlocal.reload_localzone())).key
     hours = (datetime.now().astimezone().utcoffset() or timedelta()) / timedelta(hours=1)
     return f"Etc/GMT{-round(hours):+d}"
+
+
+def _typed() -> str:
+    """By the locale, bytes that do not fit it are either escaped or refused."""
+    try:
+        return as_text(input(PROMPT).encode(errors="surrogateescape"), "the message").strip()
+    except UnicodeError:
+        raise BadInputError("the message is not in your terminal's encoding. Type it again.") from None
 
 
 def _obey(conversation: Conversation, line: str) -> None:

@@ -1,29 +1,32 @@
 """The lines of standard input, each as it arrives, however the file was saved."""
 
 import json
-from collections.abc import Iterator
-from io import BufferedReader, TextIOWrapper
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import BinaryIO
 
 from ops.cli.output import say
 from schemas.encoding import legacy_encoding
 
 
-def typed_lines(stream: BufferedReader) -> Iterator[str]:
-    """Stripped, and with no blank ones. What has arrived when the first is read helps to tell a legacy encoding."""
-    head = stream.peek()
-    encoding = json.detect_encoding(head)
-    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
-    for number, line in enumerate(TextIOWrapper(stream, encoding, errors), 1):
-        if text := as_text(line, f"line {number}", head).replace("\ufeff", "").strip():
+def typed_lines(stream: BinaryIO) -> Iterator[str]:
+    """Stripped, and with no blank ones."""
+    for number, raw in enumerate(byte_lines(stream), 1):
+        if text := as_text(raw, f"line {number}").strip():
             yield text
 
 
-def as_text(line: str, where: str, evidence: bytes = b"") -> str:
-    """Of a line in which the bytes that are no UTF-8 are escaped."""
-    raw = line.encode(errors="surrogateescape")
-    if (text := raw.decode(errors="replace")) == line:
-        return line
-    if legacy := legacy_encoding([evidence + raw]) or legacy_encoding([raw]):
-        return raw.decode(legacy, "replace")
-    say(f"kvarn: {where} is not valid UTF-8, and some of its letters are lost. Save it as UTF-8.")
+def byte_lines(stream: BinaryIO) -> Iterator[bytes]:
+    """Not yet decoded, so that a damaged byte costs only its own line. UTF-16 and UTF-32 become UTF-8."""
+    first = stream.readline()
+    chunks: Iterable[bytes] = chain([first], stream)
+    if (encoding := json.detect_encoding(first)).startswith(("utf-16", "utf-32")):
+        chunks = [b"".join(chunks).decode(encoding, "replace").encode()]
+    return (line.removeprefix("\ufeff".encode()) for chunk in chunks for line in chunk.splitlines())
+
+
+def as_text(raw: bytes, where: str) -> str:
+    text = raw.decode(legacy_encoding([raw]) or "utf-8", "replace")
+    if "\ufffd" in text:
+        say(f"kvarn: {where} is not valid UTF-8, and some of its letters are lost. Save it as UTF-8.")
     return text

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from ops.cli.output import JsonFlag, report, say
+from ops.cli.typed_lines import byte_lines
 from schemas.errors import BadInputError
 
 if TYPE_CHECKING:
@@ -26,18 +27,11 @@ def verify(as_json: JsonFlag = False) -> None:
     """
     if sys.stdin.isatty():
         raise BadInputError(f"verify reads standard input. Pipe it lines such as {EXAMPLE}")
-    results = {number: _verified(number, line) for number, line in enumerate(_lines(), 1) if line.strip()}
+    lines = enumerate(byte_lines(sys.stdin.buffer), 1)
+    results = {number: _verified(number, line) for number, line in lines if line.strip()}
     report([result.model_dump(exclude_unset=True) for result in results.values()], as_json, lambda: _page(results))
     if not all(result.ok for result in results.values()):
         raise typer.Exit(1)
-
-
-def _lines() -> list[bytes]:
-    """In UTF-8, and not yet decoded, so that a damaged byte costs only its own line."""
-    raw = sys.stdin.buffer.read()
-    if (encoding := json.detect_encoding(raw)).startswith(("utf-16", "utf-32")):
-        raw = raw.decode(encoding, "replace").encode()
-    return [line.removeprefix("\ufeff".encode()) for line in raw.splitlines()]
 
 
 def _verified(number: int, line: bytes) -> "Verified":

@@ -42,6 +42,7 @@ EXAMPLES = {
     "alert_urls": ["mailtos://USER:PASSWORD@example.org"],
     "calculations": "~/kvarn-calculations",
     "expectations": "~/kvarn-expectations",
+    "chat": {"at_once": 20, "persona": {"name": "Kvarn", "character": "A calm, well-read secretary."}},
     "nightly": Nightly(time_zone="Europe/Stockholm", tokens=5_000_000).model_dump(mode="json"),
     "kafka": {
         "security.protocol": "SASL_SSL",

@@ -28,7 +28,7 @@ publish = pytest.fixture(scope="module")(for_one_test.publish.__wrapped__)
 OPEN_TO_ALL = {"/health", "/health/live", "/login", "/logout"}
 WITHOUT_DATA = {"/", "/docs", "/docs/{name}", "/openapi.json", "/v1/verify", "/v1/ask/workbook", "/v1/ask/chart"}
 OWN_MEMORY = {"/chat", "/chat/answer", "/chat/history", "/v1/chat/history", "/v1/chat/memory", "/v1/chat/replies/{id}"}
-CHAT_TABLES = ("chat", "people", "interests")  # which every reader writes to
+CHAT_TABLES = {"people", "interests", "chats", "turns"}  # which every reader writes to
 COUNT_BY_KIND = {"/v1/calculations", "/v1/calculations/{name}"}
 TAKE_WRITES = {"/v1/events", "/v1/packs/{pack}/files"}
 FILTER_BY_KIND = {
@@ -54,9 +54,11 @@ IN_PATH = {"id": IDS, "pack": [PACK], "keyword": [ASKED], "name": ["failures"]}
 IN_PATH_OF = {
     "/v1/calculations/{name}": {"name": ["speeches_by_speaker"]},
     "/v1/stories/{id}": {"id": [1]},
+    "/v1/chat/replies/{id}": {"id": [1]},
     "/docs/{name}": {"name": ["swagger-ui.css"]},
 }
-IN_QUERY = {"q": ASKED, "name": ASKED, "file": "terms.txt", "page": 1}
+CHAT = "00000000-0000-4000-8000-000000000000"
+IN_QUERY = {"q": ASKED, "chat": CHAT, "name": ASKED, "file": "terms.txt", "page": 1}
 FILE = {"files": {"files": ("more.txt", b"The supplier shall report.")}, "data": {"pack": PACK}}
 BODIES = {
     "/v1/calculations/{name}": [{"json": {}}],
@@ -67,6 +69,7 @@ BODIES = {
     "/v1/ask": [{"json": {"question": ASKED}}],
     "/v1/chat": [{"json": {"message": text}} for text in (f"What is said about the {ASKED}?", "The latest news")],
     "/v1/chat/replies/{id}": [{"json": {"status": 0}}],
+    "/chat/answer": [{"json": {"answer": "A.", "outcome": "passed", "mode": "brief", "language": "en", "chat": CHAT}}],
     "/v1/verify": [{"json": {"text": "5", "language": "en", "values": [5]}}],
     "/v1/sql": [{"json": {"query": "SELECT text FROM api.documents"}}],
     "/v1/failed/retry": [{"json": {}}],
@@ -120,6 +123,7 @@ def walk(site, client, headers, skip=()):
             accept = {"Accept": "application/json, text/event-stream" if is_api else "text/html"}
             for chosen, body in itertools.product(itertools.product(*values.values()), bodies):
                 url = path.format(**dict(zip(values, chosen, strict=True)))
+                client.cookies.clear()  # or a browser's memory would give its own words back
                 yield path, client.request(method, url, params=query, headers=headers | accept, **body)
 
 
@@ -132,7 +136,7 @@ def leaked(response):
 def everything_in(database):
     tables = database.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'kvarn'").fetchall()
     rows = sql.SQL("SELECT array_agg(t::text ORDER BY t::text) FROM {} t")
-    names = [name for (name,) in tables if not name.startswith(CHAT_TABLES)]
+    names = [name for (name,) in tables if name not in CHAT_TABLES]
     return {name: database.execute(rows.format(sql.Identifier(name))).fetchone() for name in names}
 
 
