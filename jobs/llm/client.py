@@ -1,7 +1,7 @@
 """Sends requests to a model's servers, and tells a server's fault from a request's."""
 
 import asyncio
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from typing import Any
 
 import aiohttp
@@ -36,11 +36,9 @@ class ToolsRefusedError(BadInputError):
 
 
 class ModelClient:
-    """Clients that have one `gate` share its bound on the requests in flight."""
-
-    def __init__(self, session: aiohttp.ClientSession, model: Model, gate: asyncio.Semaphore | None = None) -> None:
+    def __init__(self, session: aiohttp.ClientSession, model: Model) -> None:
         self.fleet = Fleet()
-        self._session, self._model, self._gate = session, model, gate or nullcontext()
+        self._session, self._model = session, model
         self._has_replied = False
 
     async def complete(self, request: dict[str, Any], patience: float, prefix: str | None = None) -> Reply:
@@ -51,7 +49,7 @@ class ModelClient:
         """
         doubts = 0
         while True:
-            async with self._gate, self.fleet.slot(patience, prefix) as server, server.share.flight() as flight:
+            async with self.fleet.slot(patience, prefix) as server, server.share.flight() as flight:
                 answer = await self._post(server, request)
                 if answer and (reply := _reply_in(answer)):
                     server.answered()

@@ -55,7 +55,7 @@ class Share:
     @property
     def size(self) -> int:
         """Nothing is known until a request has been timed on a warm server, with no queue of this caller's."""
-        return int(SLOWDOWN * self._tokens_a_second * self._best_pace) if self._is_gauged else 0
+        return math.ceil(SLOWDOWN * self._tokens_a_second * self._best_pace) if self._is_gauged else 0
 
     def admits(self, live: bool) -> bool:
         return time.monotonic() >= self._until or self._lanes[live] < self._least or len(self._flights) < self.size
@@ -76,20 +76,26 @@ class Share:
             self._drop(flight)
 
     def learn(self, flight: Flight, reply: Reply) -> None:
-        """A quick reply can only show that there is more room, and a slow one that there is less."""
+        """A quick reply with few in flight does not show that the server has no room for more."""
         tokens = (reply.completion_tokens or 1) + (reply.prompt_tokens or 0) / PROMPT_TOKENS_PER_TOKEN
         pace = max(reply.seconds, 1e-6) / tokens
         self._best_pace = min(self._best_pace, pace)
         self._is_gauged |= flight.depth <= 2 * FEWEST and not flight.cold
         change = flight.depth / pace - self._tokens_a_second
-        if (change > 0) == (pace <= SLOWDOWN * self._best_pace):
+        if change > 0 or pace > SLOWDOWN * self._best_pace:
             self._tokens_a_second += SMOOTHING * change
 
     def make_room(self, people: int) -> None:
-        """The first word withdraws what exceeds the share: the newest, which are last in the queue, and live last."""
+        """Only the first word withdraws anything. If the share shrinks later, requests are left to finish."""
         is_news = time.monotonic() >= self._until
         self._people, self._until = people, time.monotonic() + LINGER_SECONDS
-        for flight in sorted(reversed(self._flights), key=lambda flight: flight.live) if is_news else ():
+        if is_news:
+            self._withdraw_excess()
+
+    def _withdraw_excess(self) -> None:
+        """The newest go first, since they are last in the server's queue. Live ones go after all the others."""
+        newest_first = self._flights[::-1]
+        for flight in sorted(newest_first, key=lambda flight: flight.live):
             if len(self._flights) > self.size and self._lanes[flight.live] > self._least:
                 self._drop(flight)
                 flight.withdrawal.reschedule(0)
