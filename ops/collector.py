@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from ops import drop_folder
 from ops.duties import VIGILS, Duty, running
+from ops.expiry import expire_chats
 from ops.nightly.schedule import keep_schedule
 from schemas.errors import UnavailableError
 from schemas.settings import Settings
@@ -23,6 +24,7 @@ DUTIES: dict[str, Duty] = {
     "drop folder": drop_folder.collect,
     "nightly": keep_schedule,
     "relay": relay,
+    "chat expiry": expire_chats,
 }
 BEAT_SECONDS = 3
 

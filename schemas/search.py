@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator
 
+from schemas.chat import LONGEST_NAME
 from schemas.kinds import Kind
 from schemas.modes import Mode
 
@@ -54,6 +55,10 @@ class Search(Period):
     kind: list[AnyCaseKind] = []
     party: list[Label] = Field([], max_length=50)
     speaker: list[Label] = Field([], max_length=50, description="A speaker or signer: a name, or whole words of one.")
+
+
+class OwnSearch(Search):
+    person: str | None = Field(None, max_length=LONGEST_NAME, description="Who searches. It adds to their interests.")
 
 
 class Hit(BaseModel):

@@ -16,7 +16,8 @@ from store.heartbeats import forget_heartbeats
 queries = named_sql("backups")
 
 SCHEMAS = ["kvarn", "api"]
-LEFT_EMPTY = [name for name in OF_ONE_SERVER if name not in ("alembic_version", "custody")]
+OF_CHATS = ["chat_missteps", "chats", "turns"]  # a backup would outlive their seven days
+LEFT_EMPTY = [name for name in OF_ONE_SERVER if name not in ("alembic_version", "custody")] + OF_CHATS
 RESTORER = "kvarn restore"
 
 # A sum does not depend on the rows' order, so Postgres takes it in parallel and in constant memory.

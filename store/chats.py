@@ -8,6 +8,7 @@ from schemas.answers import LONGEST_QUESTION
 from schemas.calls import Misstep
 from schemas.chat import KEPT_DAYS, Exchange, Intent, Turn
 from store import people
+from store.arrivals import hold_intake
 from store.database import Connection, named_sql, storable
 from store.lookup import hold_texts
 from store.people import Person
@@ -47,7 +48,7 @@ def add_turn(connection: Connection, chat: UUID, exchange: Exchange, begun_at: d
     turn = exchange.turn
     ids = {source.document_id for source in turn.sources}.union(*(item.document_ids for item in turn.items))
     is_untraced = any(table.query for table in turn.tables)
-    if not hold_texts(connection, ids) or (is_untraced and queries.deleted_since(connection, since=begun_at)):
+    if (is_untraced and _any_deleted(connection, begun_at)) or not hold_texts(connection, ids):
         return False
     queries.add_turn(
         connection,
@@ -77,3 +78,9 @@ def expire(connection: Connection) -> None:
     for drop in (queries.drop_old_turns, queries.drop_old_missteps, queries.drop_old_chats):
         drop(connection, days=KEPT_DAYS)
     people.expire(connection)
+
+
+def _any_deleted(connection: Connection, since: datetime) -> bool:
+    """The rows of a query can hold the words of any document, so this waits for an erasure that is under way."""
+    hold_intake(connection)
+    return bool(queries.deleted_since(connection, since=since))

@@ -37,6 +37,7 @@ def erase(connection: Connection, ids: Sequence[str]) -> set[str]:
         erase_mentions(connection, ids)
         queries.drop_own_rows(connection, packs=list(packs.values()))
         queries.drop_documents(connection, ids=ids)
+        queries.drop_from_chats(connection, ids=list(found.intersection(ids)))
         queries.remember(connection, ids=ids)
         tallies.write(connection)
     return found.intersection(named)

@@ -9,6 +9,7 @@ from schemas.errors import BadInputError, NotFoundError
 from schemas.kinds import Kind
 from schemas.tokens import Scope, Token
 from store.database import Connection, named_sql, storable
+from store.people import erase_realms
 
 queries = named_sql("tokens")
 
@@ -39,8 +40,11 @@ def tokens_by_digest(connection: Connection) -> dict[bytes, Token]:
 
 
 def revoke_token(connection: Connection, name: str) -> None:
-    if not queries.revoke(connection, name=storable(name)):
-        raise NotFoundError(f"No token is named {storable(name)}. `kvarn token list` shows the names.")
+    """Its people and chats go with it, or the next token of that name would inherit them."""
+    with connection.transaction():
+        if not queries.revoke(connection, name=storable(name)):
+            raise NotFoundError(f"No token is named {storable(name)}. `kvarn token list` shows the names.")
+        erase_realms(connection, name)
 
 
 def digest(secret: str) -> bytes:

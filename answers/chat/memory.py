@@ -12,6 +12,7 @@ from uuid import UUID, uuid4
 
 from answers.chat import interests
 from answers.chat.names import key_of_name, tidy_name
+from answers.chat.topics import searched_for
 from schemas.access import Grant
 from schemas.chat import Act, Exchange, Intent, Interest, Memory
 from store import chats, people
@@ -77,9 +78,19 @@ def record(pool: Pool, chat: Chat, exchange: Exchange) -> None:
     with pool.connection() as connection, people.changing(connection, chat.reader.realm):
         speaker = chats.speaker(connection, chat.reader.realm, chat.id)
         if speaker and chats.add_turn(connection, chat.id, exchange, chat.opened_at):
-            interests.infer(connection, speaker.id, exchange, chat.history)
+            interests.infer(connection, speaker.id, exchange)
         if speaker and chat.reader.is_browser:
             chats.trim_browser(connection, speaker.id)
+
+
+def learn_from_search(pool: Pool, reader: Reader, person: str | None, query: str) -> None:
+    """A search can make a person known, but a browser is remembered only once it has chatted."""
+    name = tidy_name(person)
+    if (key := _key(reader, name)) is None or not (topics := searched_for(query)):
+        return
+    with pool.connection() as connection, people.changing(connection, reader.realm):
+        if not reader.is_browser or people.find(connection, reader.realm, key):
+            interests.note_search(connection, people.meet(connection, reader.realm, key, name), topics)
 
 
 def see(pool: Pool, reader: Reader, person: str | None, chat: UUID | None) -> Memory:

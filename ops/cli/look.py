@@ -28,6 +28,7 @@ def search(
     until: Annotated[str | None, typer.Option(metavar="DATE", help="The last year, month or day, included.")] = None,
     party: Annotated[list[str] | None, typer.Option(metavar="CODE", help="Such as S. May be repeated.")] = None,
     speaker: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Or a signer. May be repeated.")] = None,
+    person: Annotated[str | None, typer.Option("--as", metavar="NAME", help="Add it to their interests.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Find documents, and show the passage that matched."""
@@ -35,7 +36,7 @@ def search(
 
     from ops.cli.pages import print_hits
     from schemas.events import describe
-    from schemas.search import Search
+    from schemas.search import OwnSearch
     from serving import client
 
     if "-h" in query:
@@ -44,7 +45,7 @@ def search(
     filters = {"kind": kind or [], "since": since, "until": until, "party": party or [], "speaker": speaker or []}
     page = {"limit": limit, "offset": offset}
     try:
-        request = Search.model_validate({"q": _typed_query(query), "mode": mode} | page | filters)
+        request = OwnSearch.model_validate({"q": _typed_query(query), "mode": mode, "person": person} | page | filters)
     except ValidationError as error:
         raise typer.BadParameter(describe(error)) from None
     settings = running_stack()

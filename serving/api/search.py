@@ -10,9 +10,10 @@ from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from answers.facets import facets
 from answers.resources import Resources
 from answers.search import search
-from schemas.search import MOST_HITS, Facets, Hit, Search
+from schemas.search import MOST_HITS, Facets, Hit, OwnSearch, Search
 from serving.lanes import RETRY_SOON, Lane
 from serving.needs import Granted, Shared
+from serving.searchers import note_search
 from store.database import Connection
 
 router = APIRouter(tags=["search"])
@@ -33,10 +34,13 @@ Asked = Annotated[Search, Depends(_permitted)]
 
 @router.get("/search", responses={200: {"headers": {"Link": NEXT_PAGE}}})
 async def search_documents(
-    asked: Asked, shared: Shared, grant: Granted, request: Request, response: Response
+    own: Annotated[OwnSearch, Query()], shared: Shared, grant: Granted, request: Request, response: Response
 ) -> list[Hit]:
     """One hit for each document, the best first. While the store is unchanged, pages neither repeat nor skip a hit."""
+    asked = await _permitted(own, grant)
     hits = await in_turn(shared, lambda connection: search(connection, shared.embedders, asked, grant.kinds))
+    if not asked.offset:
+        await note_search(request, shared, grant, own.person, asked.q)
     if len(hits) == asked.limit and (offset := asked.offset + asked.limit) < MOST_HITS:
         following = request.url.include_query_params(offset=offset)
         response.headers["Link"] = f'<{following.path}?{following.query}>; rel="next"'

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from http import HTTPStatus
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
@@ -21,12 +22,14 @@ from serving.api.search import in_turn
 from serving.console.addresses import Address, Here, PageNumber
 from serving.console.pages import page
 from serving.needs import Granted, Shared
+from serving.searchers import note_search
 from store.database import Connection
 from store.lookup import is_empty
 from store.surroundings import languages
 
 router = APIRouter()
 
+NAME_COOKIE = "kvarn_person"  # the chat page sets it
 HITS_ON_PAGE = 10
 LAST_PAGE = MOST_HITS // HITS_ON_PAGE
 PARTIES_IN_CHART, YEARS_IN_CHART = 10, 40
@@ -60,6 +63,8 @@ async def search_page(
         asked = _asked(here, grant)
         if asked.q:
             found = await in_turn(resources, partial(_found, resources, grant, here, asked, min(number, LAST_PAGE)))
+        if asked.q and number == 1:
+            await note_search(request, resources, grant, unquote(request.cookies.get(NAME_COOKIE, "")), asked.q)
     except ValidationError as error:
         faults = {str(fault["loc"][0]): _explained(fault) for fault in error.errors()}
     except ForbiddenError as error:

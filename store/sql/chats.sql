@@ -15,8 +15,9 @@ LATERAL (SELECT id, message, said_at FROM turns WHERE chat = own ORDER BY id DES
 WHERE said_at > now() - make_interval(days => :days) ORDER BY id DESC LIMIT :most;
 
 -- name: deleted_since(since)$
+-- A change bears the time when its transaction began, some while before it could be seen.
 SELECT EXISTS (SELECT FROM (SELECT change, changed_at FROM outbox ORDER BY id DESC LIMIT 100000) AS latest
-               WHERE change = 'deleted' AND changed_at >= :since);
+               WHERE change = 'deleted' AND changed_at >= :since - interval '30 seconds');
 
 -- name: add_turn(chat, said_at, message, intent, turn, sources)!
 INSERT INTO turns (chat, said_at, message, intent, turn, sources) VALUES (:chat, :said_at, :message, :intent, :turn, :sources);

@@ -54,6 +54,10 @@ WITH dropped AS (DELETE FROM documents WHERE id = ANY(:ids)),
 INSERT INTO outbox (document_id, change)
 SELECT document_id, 'deleted' FROM history UNION SELECT document_id, 'deleted' FROM texts WHERE document_id = ANY(:ids);
 
+-- name: drop_from_chats(ids)!
+-- A trigger does this as a text goes, but a document may have none just now.
+SELECT drop_from_chats(:ids::text[]);
+
 -- name: remember(ids)!
 INSERT INTO erasures SELECT DISTINCT sha256(convert_to(id, 'UTF8')), now() FROM unnest(:ids::text[]) AS id
 ON CONFLICT (id_sha256) DO UPDATE SET erased_at = excluded.erased_at;

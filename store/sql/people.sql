@@ -32,6 +32,7 @@ WHERE person = :person AND abs(now.weight) >= :faintest ORDER BY now.weight DESC
 
 -- name: teach(person, key, topic, weight, learnt_from, document_id, strongest)*!
 -- A statement replaces what was there. Hints add up, but never to a statement's weight, and never overturn one.
+-- A search that is reloaded or narrowed counts once.
 INSERT INTO interests AS known (person, key, topic, weight, learnt_from, document_id)
 VALUES (:person, :key, :topic, :weight, :learnt_from, :document_id)
 ON CONFLICT (person, key) DO UPDATE
@@ -41,7 +42,8 @@ SET learnt_at = now(),
              ELSE least(faded(known.weight, known.learnt_from, known.learnt_at) + excluded.weight, :strongest) END,
     learnt_from = CASE excluded.learnt_from WHEN 'read' THEN known.learnt_from ELSE excluded.learnt_from END,
     document_id = CASE WHEN known.document_id IS NOT NULL THEN excluded.document_id END
-WHERE excluded.learnt_from = 'said' OR known.learnt_from <> 'said';
+WHERE excluded.learnt_from = 'said' OR known.learnt_from <> 'said' AND NOT (
+    excluded.learnt_from = 'searched' AND known.learnt_from = 'searched' AND known.learnt_at > now() - interval '10 minutes');
 
 -- name: keep_strongest(person, most)!
 DELETE FROM interests WHERE person = :person AND key IN (

@@ -160,7 +160,7 @@ WITH attempts AS (
           UNION ALL
           SELECT role, coalesce(document_id, '#' || id), occurred_at, 0, (kind <> 'fallback')::int, (kind = 'fallback')::int
           FROM missteps WHERE sources IS NULL) AS logged (role, about, at, call, misstep, fallback)
-    WHERE role NOT IN ('assistant', 'narrator') -- they answer questions, and write nothing that is stored
+    WHERE role NOT IN ('assistant', 'narrator', 'desk') -- they answer questions, and write nothing that is stored
     GROUP BY role, about, date_trunc('minute', at)
 ), windows AS (
     SELECT role, kind, highest, count(*) FILTER (WHERE latest) AS size, avg(faults) FILTER (WHERE latest) AS rate,
