@@ -3,26 +3,17 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any, Protocol
 
+from jobs.llm.checked import Completer
 from jobs.llm.client import ModelClient
 from jobs.llm.protocol import new_session
 from jobs.llm.servers import DEFAULT_SLOTS
-from schemas.calls import Reply
 from schemas.errors import UnavailableError
 from schemas.models import Casting, Model
 from store.database import Connection
 from store.model_servers import with_servers
 
-
-class Completer(Protocol):
-    """A server's model, or one that the caller calls itself.
-
-    It raises `UnavailableError` when it is away, `TooLongError` past its window, `ToolsRefusedError` where it takes no
-    tools, and `BadInputError` when it refuses a request for another reason.
-    """
-
-    async def complete(self, request: dict[str, Any], patience: float, prefix: str | None = None) -> Reply: ...
+__all__ = ["Completer", "client_of", "reach", "within"]
 
 
 @asynccontextmanager

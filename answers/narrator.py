@@ -4,6 +4,7 @@ import asyncio
 import re
 import tomllib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from answers.asking import ask
@@ -25,6 +26,9 @@ from store.model_servers import with_servers
 PATIENCE_SECONDS = 4
 LONGEST_NOTE, LONGEST_QUERY, MOST_TITLES = 300, 120, 3
 SEARCHES = ("text_search", "semantic_search")
+STAGES = LOOKING, WRITING, JUDGING, REVISING = [
+    Finding(tool=stage) for stage in ("looking", "writing", "judging", "revising")
+]
 PHRASES: dict[str, dict[str, str]] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 ASCII_RUN = re.compile(r"[!-~]+")
 LIKE_AN_ID = re.compile(r"[\d\[\]<>]|\w[:/.@]+\w")
@@ -32,26 +36,31 @@ LIKE_AN_ID = re.compile(r"[\d\[\]<>]|\w[:/.@]+\w")
 
 async def ask_aloud(resources: Resources, grant: Grant, question: str, tell: Callable[[str], None]) -> Answer:
     """The answer never waits for a note, and no note follows it."""
-    findings: asyncio.Queue[Finding] = asyncio.Queue()
-    narrating = asyncio.create_task(Narrator(resources, question).follow(findings, tell))
-    try:
-        return await ask(resources, grant, question, findings.put_nowait)
-    finally:
-        narrating.cancel()
+    with Narrator(resources, question, resources.settings.casting("narrator")).listening(tell) as hear:
+        return await ask(resources, grant, question, hear)
 
 
 class Narrator:
     """Its model sees only the server's own note, which is veiled, and never the question."""
 
-    def __init__(self, resources: Resources, question: str) -> None:
-        self._resources, self._question = resources, question
-        self._casting = resources.settings.casting("narrator")
+    def __init__(self, resources: Resources, question: str, casting: Casting | None, language: str = "") -> None:
+        self._resources, self._question, self._casting, self._language = resources, question, casting, language
 
-    async def follow(self, findings: asyncio.Queue[Finding], tell: Callable[[str], None]) -> None:
+    @contextmanager
+    def listening(self, tell: Callable[[str], None]) -> Iterator[Callable[[Finding], None]]:
+        findings: asyncio.Queue[Finding] = asyncio.Queue()
+        narrating = asyncio.create_task(self._follow(findings, tell))
+        try:
+            yield findings.put_nowait
+        finally:
+            narrating.cancel()
+
+    async def _follow(self, findings: asyncio.Queue[Finding], tell: Callable[[str], None]) -> None:
         """While findings wait, the model is passed over. One that is slow or away is not asked again."""
         while True:
-            note, language = await asyncio.to_thread(own_note, await findings.get(), self._question)
-            if self._casting and findings.empty():
+            finding = await findings.get()
+            note, language = await asyncio.to_thread(own_note, finding, self._question, self._language)
+            if self._casting and findings.empty() and finding not in STAGES:
                 try:
                     note = await self._reworded(self._casting, note, language)
                 except KvarnError:
@@ -76,10 +85,12 @@ class Narrator:
             record_consultation(connection, [call], call.missteps, [], casting, "")
 
 
-def own_note(finding: Finding, question: str) -> tuple[str, str]:
+def own_note(finding: Finding, question: str, language: str = "") -> tuple[str, str]:
     """With its language. The search words are a model's, so they stand only if they add nothing to the question."""
-    language = language_of(question)
+    language = language or language_of(question)
     phrases, query = PHRASES.get(language, PHRASES["en"]), " ".join(finding.query.split())
+    if finding in STAGES:
+        return phrases[finding.tool], language
     titles = "; ".join(list(dict.fromkeys(finding.found))[:MOST_TITLES])
     otherwise = phrases["queried" if finding.tool == "sql" else "nothing"]
     note = phrases["found"].format(" ".join(titles.split()).rstrip(".")) if titles else otherwise

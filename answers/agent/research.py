@@ -5,16 +5,14 @@ import json
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import datetime
 from typing import Any
 
+from answers.agent.brief import Brief
+from answers.agent.cast import Cast, Player
 from answers.agent.history import History
-from answers.agent.log import Log
-from answers.agent.toolbox import Step, Toolbox
-from answers.models import within
+from answers.agent.toolbox import Step
 from jobs.llm.checked import inert, length_of
-from jobs.llm.client import ModelClient, TooLongError, ToolsRefusedError
-from jobs.llm.prompt_files import Prompts
+from jobs.llm.client import TooLongError, ToolsRefusedError
 from jobs.llm.protocol import Messages, chat_request
 from jobs.llm.shapes import object_of
 from jobs.llm.tool_calls import calls_in
@@ -26,7 +24,6 @@ from store.database import storable
 MOST_ROUNDS = 20
 MOST_CALLS = 5  # in one round
 MOST_IDLE_ROUNDS = 3  # in a row, with nothing but broken or repeated calls
-REPLY_SECONDS = 120
 RESEARCH_SECONDS = 180
 ROOM = 48_000  # characters for results, until a server says that its window is smaller
 NO_ANSWER = "NO_ANSWER"
@@ -37,20 +34,10 @@ Request = dict[str, Any]
 
 
 class Research:
-    def __init__(
-        self,
-        question: str,
-        client: ModelClient,
-        prompts: Prompts,
-        toolbox: Toolbox,
-        log: Log,
-        on_finding: Callable[[Finding], None],
-    ) -> None:
-        self._question, self._client, self._prompts, self._toolbox = inert(question), client, prompts, toolbox
-        self._log, self._casting, self._on_finding = log, log.casting, on_finding
-        today = datetime.now().astimezone().date().isoformat()
-        self._instructions = prompts.fill("research", today=today, no_answer=NO_ANSWER)
-        self._history = History(ROOM)
+    def __init__(self, brief: Brief, player: Player, cast: Cast, on_finding: Callable[[Finding], None]) -> None:
+        self.player, self._brief, self._toolbox, self._on_finding = player, brief, cast.toolbox, on_finding
+        self._prompts, self._log, self._casting = player.prompts, player.log, player.casting
+        self._veil, self._history = cast.veil, History(ROOM)
         self._takes_tools = True
 
     async def draft(self) -> Reply:
@@ -61,12 +48,24 @@ class Research:
         except TooLongError:  # the window may still hold results with no list of tools beside them
             self._history.room = ROOM
         if not self._has_looked():
-            await self._use([ToolCall("semantic_search", {"query": self._question[:LONGEST_QUERY]})])
+            await self._use([ToolCall("semantic_search", {"query": self._brief.question[:LONGEST_QUERY]})])
+        return await self.write()
+
+    async def write(self) -> Reply:
+        """From what has been found, with no rounds."""
         return await self._ask(lambda: chat_request(self._casting, self._to_write(), None))
 
-    async def rewrite(self, draft: str, faults: Sequence[str]) -> Reply:
+    def take_in(self, steps: list[Step]) -> None:
+        """Whoever hears of a finding does so in a callback of its own, and cannot disturb the research."""
+        self._history.rounds.append(steps)
+        for finding in filter(None, (step.finding for step in steps)):
+            asyncio.get_running_loop().call_soon(self._on_finding, finding)
+
+    async def rewrite(self, faults: Sequence[str], prompt: str = "research_rewrite") -> Reply:
+        """Of the latest reply."""
+        draft = self._veil.hide(storable(self._log.calls[-1].reply.text))
         listed = "\n".join(f"- {fault}" for fault in faults)
-        demand = self._prompts.fill("research_rewrite", faults=listed, no_answer=NO_ANSWER)
+        demand = self._prompts.fill(prompt, faults=listed, no_answer=NO_ANSWER)
         turns = [{"role": "assistant", "content": inert(draft) or "…"}, {"role": "user", "content": inert(demand)}]
         return await self._ask(lambda: chat_request(self._casting, self._to_write() + turns, None), rewrite=True)
 
@@ -92,28 +91,27 @@ class Research:
         return await self._ask(self._for_an_action)
 
     async def _use(self, calls: Sequence[ToolCall]) -> list[Step]:
-        """Whoever hears of a finding does so in a callback of its own, and cannot disturb the research."""
         steps = [await asyncio.to_thread(self._toolbox.use, call) for call in calls]
-        self._history.rounds.append(steps)
-        for finding in filter(None, (step.finding for step in steps)):
-            asyncio.get_running_loop().call_soon(self._on_finding, finding)
+        self.take_in(steps)
         return steps
 
     async def _ask(self, build: Callable[[], Request], rewrite: bool = False) -> Reply:
         """With less and less of the history, until it fits."""
         while True:
             request = build()
-            if self._overflows(request) and self._history.shrink():
+            if self._overflows(request) and self._shrink():
                 continue
             try:
-                async with within(min(REPLY_SECONDS, self._casting.model.timeout)):
-                    reply = await self._client.complete(request, 0, self._question)
+                reply = await self.player.complete(request, prefix=self._brief.question)
             except TooLongError:
-                if self._history.shrink():
+                if self._shrink():
                     continue
                 raise
             self._log.calls.append(Call(b"", reply, [], length_of(request["messages"]), rewrite))
             return replace(reply, text=storable(reply.text))
+
+    def _shrink(self) -> bool:
+        return self._history.shrink() | self._brief.shrink()
 
     def _overflows(self, request: Request) -> bool:
         """The window of a vLLM that Kvarn starts is known beforehand."""
@@ -125,7 +123,7 @@ class Research:
         return any(step.finding for steps in self._history.rounds for step in steps)
 
     def _with_tools(self) -> Request:
-        messages = self._opening(self._question) + self._history.as_tool_messages()
+        messages = self._opening() + self._history.as_tool_messages()
         offered = [{"type": "function", "function": tool} for tool in self._toolbox.offered]
         return chat_request(self._casting, messages, None) | {"tools": offered}
 
@@ -136,12 +134,12 @@ class Research:
             tool={"type": "string", "enum": [*self._toolbox.names, ANSWER]},
             arguments={"type": "object", "additionalProperties": True},
         )
-        return chat_request(self._casting, self._opening(self._question, self._history.as_text(), choice), action)
+        return chat_request(self._casting, self._opening(self._history.as_text(), choice), action)
 
     def _to_write(self) -> Messages:
-        closing = self._prompts.fill("research_answer", question=self._question)
-        return self._opening(self._question, self._history.as_text(), closing)
+        closing = self._prompts.fill("research_answer", question=inert(self._brief.question))
+        return self._opening(self._history.as_text(), closing)
 
     def _opening(self, *parts: str) -> Messages:
-        said = "\n\n".join(filter(None, parts))
-        return [{"role": "system", "content": self._instructions}, {"role": "user", "content": said}]
+        said = "\n\n".join(filter(None, (self._brief.text, *parts)))
+        return [{"role": "system", "content": self._brief.instructions}, {"role": "user", "content": said}]

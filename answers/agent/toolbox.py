@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 from answers import calculations, tools
@@ -41,15 +42,20 @@ class Toolbox:
         self._resources, self._grant, self._register, self._veil = resources, grant, register, veil
         self._question = question
         self._memory: dict[str, Step] = {}
-        self.offered: list[dict[str, Any]] = [
+        self._tools, self._calculations = tools.tools_for(grant), calculations.calculations(resources.settings, grant)
+        self.names = [*self._tools, *(CALCULATION + name for name in self._calculations)]
+
+    @cached_property
+    def offered(self) -> list[dict[str, Any]]:
+        offered: list[dict[str, Any]] = [
             {"name": name, "description": tool.description, "parameters": tool.input_schema()}
-            for name, tool in tools.tools_for(grant).items()
+            for name, tool in self._tools.items()
         ]
-        for name, calculation in calculations.calculations(resources.settings, grant).items():
+        for name, calculation in self._calculations.items():
             about: dict[str, Any] = {"description": f"{calculation.title}. {calculation.description}"}
             about |= {"parameters": calculation.input_schema()}
-            self.offered.append({"name": CALCULATION + name} | veil.hide_value(about))
-        self.names = [tool["name"] for tool in self.offered]
+            offered.append({"name": CALCULATION + name} | self._veil.hide_value(about))
+        return offered
 
     def use(self, call: ToolCall) -> Step:
         """A call that fails has a result too, which tells the model how to correct it."""
@@ -67,10 +73,20 @@ class Toolbox:
             return replace(step, result={"error": self._veil.hide(cause)}, misstep=Misstep(kind, f"{name}: {cause}"))
         except KvarnError:  # its message is for the operator
             return replace(step, result={"error": "This tool is out of order. Use another."})
-        named = [self._veil.hide(one) for one in list(dict.fromkeys(found))[:MOST_NAMED]]
-        finding = Finding(tool=name, query=clipped(str(step.arguments.get("query", "")), 200), found=named)
+        finding = self._finding(name, found, str(step.arguments.get("query", "")))
         self._memory[key] = replace(step, result=result, finding=finding)
         return self._memory[key]
+
+    def hand_over(self, name: str, result: Result) -> Step:
+        """What the server has looked up itself, as if the model had called for it."""
+        return Step(name, {}, self._show(result), self._finding(name, _names_in(result)))
+
+    def hand_over_table(self, table: Table) -> Step:
+        return Step("table", {}, self._show_table(table), self._finding("table", [table.title]))
+
+    def _finding(self, tool: str, found: list[str], query: str = "") -> Finding:
+        named = [self._veil.hide(one) for one in list(dict.fromkeys(found))[:MOST_NAMED]]
+        return Finding(tool=tool, query=clipped(query, 200), found=named)
 
     def _arguments(self, call: ToolCall) -> dict[str, object]:
         if call.arguments is None:
@@ -91,7 +107,7 @@ class Toolbox:
         if isinstance(result, sql.Table):
             shown = self._show_table(_as_table(result, sql.Asked.model_validate(arguments).query))
             return shown | result.model_dump(include={"note"}, exclude_none=True), []
-        return self._show(result), [named for source in result.sources() if (named := source.speaker or source.title)]
+        return self._show(result), _names_in(result)
 
     def _calculate(self, name: str, arguments: dict[str, object]) -> Table:
         table = calculations.run(self._resources.settings, self._grant, name, arguments)
@@ -117,6 +133,10 @@ class Toolbox:
         veiled = self._veil.hide_table(table)
         shown = veiled.model_dump(mode="json", exclude_defaults=True, exclude={"query", "calculation"})
         return {"cite": f"[T{self._register.show_table(table)}]"} | shown
+
+
+def _names_in(result: Result) -> list[str]:
+    return [named for source in result.sources() if (named := source.speaker or source.title)]
 
 
 def _as_table(result: sql.Table, query: str) -> Table:

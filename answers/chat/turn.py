@@ -1,21 +1,44 @@
-"""One turn: open the chat, understand the message, learn from it, answer it, and record the exchange."""
+"""One turn: open the chat, understand the message, learn from it, answer it, and record the exchange.
+
+Rules understand every message and can answer every one. Models, where there are any, improve on both.
+"""
 
 import asyncio
 from collections.abc import Callable
-from datetime import datetime
+from dataclasses import replace
+from datetime import UTC, datetime
 
+from answers.agent.brief import shortened
+from answers.agent.cast import Cast, OwnModel
+from answers.asking import Inquiry
 from answers.chat import memory
+from answers.chat.assistant import Plan, plan_for
+from answers.chat.desk import best_draft
+from answers.chat.material import Material, material_for
 from answers.chat.modes import modes_of
+from answers.chat.numbering import in_order_told, numbered
 from answers.chat.replies import built_reply
 from answers.chat.rules import understand
 from answers.chat.scene import Scene
-from answers.guards.register import Register
+from answers.chat.writer import Writer
+from answers.digest import read_period
 from answers.models import Completer
+from answers.narrator import LOOKING, Narrator, own_note
 from answers.resources import Resources
 from schemas.access import Grant
-from schemas.answers import LONGEST_QUESTION
-from schemas.chat import Exchange, Message, Turn
+from schemas.answers import Answer, Finding
+from schemas.assistant import Chatting, Persona
+from schemas.chat import Act, Exchange, Intent, Item, Message, Turn
+from schemas.errors import BadInputError
+from schemas.models import RoleName
 from store.database import storable
+
+ROLES: tuple[RoleName, ...] = ("assistant", "writer", "desk")
+BY_RULE_ALONE = (Act.RECALL, Act.FORGET)
+LONG_MESSAGE = "The message is very long, so only its beginning and its end were read."
+LONG_CHAT = "The conversation is long, so the language model was shown only a part of it."
+
+Said = tuple[Answer, list[Item]]
 
 
 async def respond(
@@ -26,18 +49,97 @@ async def respond(
     tell: Callable[[str], None],
     own_model: Completer | None = None,
 ) -> Turn:
+    """Raises only for a grant that may not read, an unknown persona or zone, and where not even rules can answer."""
     grant.require_reading()
-    return await asyncio.to_thread(_by_rule, resources, grant, reader, message)
+    own = OwnModel(storable(message.own_model), own_model) if own_model and message.own_model else None
+    inquiry = Inquiry(resources, grant, shortened(storable(message.message)), own)
+    turn = await asyncio.to_thread(Turning, inquiry, reader, message)
+    return await turn.take(tell)
 
 
-def _by_rule(resources: Resources, grant: Grant, reader: memory.Reader, message: Message) -> Turn:
-    said, now = storable(message.message)[:LONGEST_QUESTION], datetime.now().astimezone()
-    chat, modes = memory.open_chat(resources.pool, reader, message.chat, message.person), modes_of(resources.settings.chat)
-    intent = understand(said, chat.history, modes, now.date())
-    chat, persona = memory.learn(resources.pool, chat, intent), resources.settings.chat.persona
-    scene = Scene(resources, grant, said, intent, modes[intent.mode], persona, chat.history, chat.memory, now)
-    answer, items = built_reply(scene, Register())
-    about = {"mode": intent.mode, "language": intent.language, "chat": chat.id, "person": chat.memory.name}
-    turn = Turn(**dict(answer), items=items, **about)
-    memory.record(resources.pool, chat, Exchange(message=said, intent=intent, turn=turn, said_at=now))
-    return turn
+class Turning:
+    """A turn in the making. Its scene changes once, when the message has been understood and learnt from."""
+
+    def __init__(self, inquiry: Inquiry, reader: memory.Reader, message: Message) -> None:
+        resources, said, chatting = inquiry.resources, inquiry.question, inquiry.resources.settings.chat
+        persona, now = _persona(chatting, message.persona), _now(message.timezone)
+        self._inquiry, self._modes = inquiry, modes_of(chatting)
+        self._notes = [LONG_MESSAGE] if len(said) < len(storable(message.message)) else []
+        self._chat = chat = memory.open_chat(resources.pool, reader, message.chat, message.person)
+        intent = understand(said, chat.history, self._modes, now.date())
+        mode = self._modes[intent.mode]
+        self._scene = Scene(resources, inquiry.grant, said, intent, mode, persona, chat.history, chat.memory, now)
+        inquiry.chat = chat.id
+
+    async def take(self, tell: Callable[[str], None]) -> Turn:
+        intent = self._scene.intent
+        if intent.act in BY_RULE_ALONE:
+            return await asyncio.to_thread(self._by_rule)
+        if intent.act is not Act.TALK:
+            tell(own_note(LOOKING, "", intent.language)[0])
+        async with self._inquiry.cast(ROLES, "chat") as cast:
+            written = await self._by_models(cast, tell) if cast else None
+        return await asyncio.to_thread(self._finish, written) if cast else await asyncio.to_thread(self._by_rule)
+
+    def _by_rule(self) -> Turn:
+        self._learn(self._scene.intent)
+        return self._finish(None)
+
+    async def _by_models(self, cast: Cast, tell: Callable[[str], None]) -> Said | None:
+        inquiry, player, said = self._inquiry, cast.players["writer"], None
+        plan = await plan_for(self._scene, self._modes, cast)
+        await asyncio.to_thread(self._learn, plan.intent)
+        if not (material := await asyncio.to_thread(material_for, self._scene, cast.toolbox)):
+            return None
+        casting = None if inquiry.own_model else inquiry.resources.settings.casting("narrator")
+        with Narrator(inquiry.resources, inquiry.question, casting, plan.intent.language).listening(tell) as hear:
+            said = await self._written(cast, plan, material, hear)
+        player.log.conclude(said[0] if said else None)
+        return said
+
+    async def _written(
+        self, cast: Cast, plan: Plan, material: Material, hear: Callable[[Finding], None]
+    ) -> Said | None:
+        writer = await asyncio.to_thread(Writer, self._inquiry, self._scene, cast, plan, material, hear)
+        if not (answer := await best_draft(self._scene, writer, cast, hear)):
+            return None
+        self._notes += material.notes + [LONG_CHAT] * (plan.is_trimmed or writer.brief.is_cut)
+        return _with_items(answer, plan.intent.act, material.items)
+
+    def _learn(self, intent: Intent) -> None:
+        self._chat = chat = memory.learn(self._scene.resources.pool, self._chat, intent)
+        mode, self._inquiry.chat = self._modes[intent.mode], chat.id
+        self._scene = replace(self._scene, intent=intent, mode=mode, history=chat.history, memory=chat.memory)
+
+    def _finish(self, written: Said | None) -> Turn:
+        scene, chat, intent = self._scene, self._chat, self._scene.intent
+        answer, items = written or built_reply(scene, self._inquiry.register)
+        notes = self._notes + (answer if written else self._inquiry.excused(answer)).notes
+        about = {"mode": intent.mode, "language": intent.language, "chat": chat.id, "person": chat.memory.name}
+        turn = Turn(**dict(answer) | about | {"notes": notes, "items": items})
+        exchange = Exchange(message=scene.message, intent=intent, turn=turn, said_at=scene.now)
+        memory.record(scene.resources.pool, chat, exchange)
+        return turn
+
+
+def _with_items(answer: Answer, act: Act, known: list[Item]) -> Said:
+    """More on an item, and small talk, leave the latest list as it was. News may go on from an earlier list."""
+    if act in (Act.MORE, Act.TALK):
+        return answer, []
+    first = known[0].number if act is Act.NEWS else 1
+    answer, items = numbered(answer, known, first)
+    return answer, items or (in_order_told(answer, known, first) if act is Act.NEWS else [])
+
+
+def _persona(chatting: Chatting, name: str | None) -> Persona:
+    if name and name not in chatting.personas:
+        known = (
+            f"Choose among {', '.join(chatting.personas)}" if chatting.personas else "Add it as [chat.personas.NAME]"
+        )
+        raise BadInputError(f"persona: there is none called {storable(name)}. {known}, or leave it out.")
+    return chatting.personas[name] if name else chatting.persona
+
+
+def _now(timezone: str | None) -> datetime:
+    now = datetime.now(UTC)
+    return now.astimezone(read_period("today", None, timezone and storable(timezone), now).zone)

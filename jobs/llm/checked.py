@@ -5,11 +5,11 @@ import json
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, Generic
+from typing import Any, Generic, Protocol
 
 import yaml
 
-from jobs.llm.client import ModelClient, TooLongError
+from jobs.llm.client import TooLongError
 from jobs.llm.formats import Shape, parse
 from jobs.llm.prompt_files import Prompts
 from jobs.llm.protocol import Messages, chat_request
@@ -23,6 +23,16 @@ TURN_MARKER = re.compile(
     r"<[|｜]|</?(?:s|bos|eos|think|tool_call|tool_response|(?:start|end)_of_turn)>"
     r"|\[/?(?:INST|SYSTEM_PROMPT|TOOL_CALLS|TOOL_RESULTS)\]"
 )
+
+
+class Completer(Protocol):
+    """A server's model, or one that the caller calls itself.
+
+    It raises `UnavailableError` when it is away, `TooLongError` past its window, `ToolsRefusedError` where it takes no
+    tools, and `BadInputError` when it refuses a request for another reason.
+    """
+
+    async def complete(self, request: dict[str, Any], patience: float, prefix: str | None = None) -> Reply: ...
 
 
 @dataclass(frozen=True)
@@ -62,7 +72,7 @@ class Journal:
 class Interview:
     """The questions about one subject. Until a call has been paid for, an outage ends it at once, to be tried later."""
 
-    def __init__(self, client: ModelClient, casting: Casting, prompts: Prompts, recipe: str, journal: Journal) -> None:
+    def __init__(self, client: Completer, casting: Casting, prompts: Prompts, recipe: str, journal: Journal) -> None:
         self._client, self._casting, self._prompts = client, casting, prompts
         self._recipe, self._journal = recipe, journal
         self._patience = 0
@@ -124,6 +134,10 @@ class Interview:
         if self._casting.role.format == "yaml":
             return self._prompts.fill("yaml", example=yaml.safe_dump(question.form.example, sort_keys=False))
         return self._prompts.fill("json", example=json.dumps(question.form.example))
+
+
+async def nothing_kept(key: bytes) -> None:
+    """The `recall` of a journal that caches no reply."""
 
 
 def length_of(messages: Messages) -> int:

@@ -1,0 +1,101 @@
+"""The models that work on one answer, each in its role."""
+
+from contextlib import AsyncExitStack, nullcontext
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from answers.agent.brief import Brief
+from answers.agent.log import Log
+from answers.agent.toolbox import Toolbox
+from answers.attention import attention, gate_of
+from answers.models import Completer, client_of, within
+from answers.resources import Resources
+from jobs.llm.checked import Form, Interview, Journal, Question, nothing_kept
+from jobs.llm.client import TooLongError
+from jobs.llm.formats import Shape
+from jobs.llm.prompt_files import Prompts
+from jobs.privacy import Veil
+from schemas.calls import Call, Reply
+from schemas.errors import UnavailableError
+from schemas.models import Casting, Model, Role, RoleName, Vllm
+
+REPLY_SECONDS = 120
+OWN = "(the caller's own)"  # in the log, where a name that callers choose would add rows without end
+OWN_ROLE = Role(max_tokens=4000)  # a hosted model may reason first
+OWN_WINDOW = Vllm(context_tokens=1_000_000)  # unknown, until the provider finds a request too long
+
+
+class OwnModel(NamedTuple):
+    """One that the caller calls. It plays every role."""
+
+    name: str
+    completer: Completer
+
+    def casting(self, role: RoleName) -> Casting:
+        return Casting(role, OWN_ROLE, Model(name=self.name, vllm=OWN_WINDOW), OWN)
+
+
+class Line:
+    """The way to one model, for all its roles. It opens on first use, and one that is away is not tried again."""
+
+    def __init__(self, resources: Resources, model: Model, held: AsyncExitStack, own: OwnModel | None) -> None:
+        self._resources, self._model, self._held = resources, model, held
+        self._client: Completer | None = own.completer if own else None
+        self._outage: str | None = None
+
+    async def complete(self, request: dict[str, Any], seconds: float, prefix: str | None) -> Reply:
+        if self._outage:
+            raise UnavailableError(self._outage)
+        client = await self._opened()
+        try:
+            async with within(min(seconds, self._model.timeout)), gate_of(self._model) or nullcontext():
+                return await client.complete(request, 0, prefix)
+        except UnavailableError as error:
+            self._outage = str(error)
+            raise
+
+    async def _opened(self) -> Completer:
+        if not self._client:
+            self._client = await self._held.enter_async_context(client_of(self._model))
+            await self._held.enter_async_context(attention(self._resources, self._model))
+        return self._client
+
+
+@dataclass(frozen=True)
+class Player:
+    """A model in one role. Whoever waits for it has no patience with a server that is away."""
+
+    casting: Casting
+    prompts: Prompts
+    log: Log
+    line: Line
+    seconds: float = REPLY_SECONDS
+
+    async def complete(self, request: dict[str, Any], patience: float = 0, prefix: str | None = None) -> Reply:
+        return await self.line.complete(request, self.seconds, prefix)
+
+    async def consult(self, brief: Brief, form: Form[Shape], seconds: float) -> Shape | None:
+        """In the role's format, with less and less of the brief until it fits. None after two unreadable replies."""
+        journal = Journal(nothing_kept, self._note)
+        interview = Interview(replace(self, seconds=seconds), self.casting, self.prompts, "", journal)
+        while True:
+            try:
+                shape = await interview.ask(Question(brief.instructions, brief.text, form, lambda _: []))
+                break
+            except TooLongError:
+                if not brief.shrink():
+                    raise
+        if shape is None:
+            self.log.give_up("The second reply could not be read either, so the answer went on without one.")
+        return shape
+
+    async def _note(self, call: Call) -> None:
+        self.log.calls.append(replace(call, missteps=[]))
+        self.log.blame(call.missteps)
+
+
+@dataclass(frozen=True)
+class Cast:
+    players: dict[RoleName, Player]
+    veil: Veil
+    toolbox: Toolbox
