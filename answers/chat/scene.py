@@ -1,7 +1,7 @@
 """All that one turn has to go on."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timezone, tzinfo
 
 from answers.resources import Resources
 from schemas.access import Grant
@@ -22,6 +22,12 @@ class Scene:
     history: list[Exchange]
     memory: Memory
     now: datetime
+
+    @property
+    def zone(self) -> tzinfo | None:
+        """None stands for the system's, whose offset on another day may not be that of `now`."""
+        is_fixed = isinstance(self.now.tzinfo, timezone)
+        return None if is_fixed and self.now.utcoffset() == self.now.astimezone().utcoffset() else self.now.tzinfo
 
 
 def latest_list(history: list[Exchange]) -> list[Item]:

@@ -85,7 +85,7 @@ def sources_on(scene: Scene) -> list[Source]:
     shown = [(one, report) for one in threads for report in one.reports[: max(1, MOST_ARTICLES // len(threads))]]
     room = SHOWN_BYTES * 2 // max(2, len(shown))
     spans = (fresh(report, Said(), SHOWN_SENTENCES, room, thread.start(report)) for thread, report in shown)
-    return [s for (_, report), own in zip(shown, spans, strict=True) for s in as_sources(report, own, scene.now.tzinfo)]
+    return [s for (_, report), own in zip(shown, spans, strict=True) for s in as_sources(report, own, scene.zone)]
 
 
 def _items_of(answer: Exchange, scene: Scene) -> list[Item]:

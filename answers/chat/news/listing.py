@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +24,7 @@ from store.news import Report
 from store.search import searching
 
 MOST_STORIES, MOST_INTERESTS = 30, 60
-DAY, WEEK, YEAR = timedelta(1), timedelta(7), timedelta(365)
+DAY, WEEK, YEAR = timedelta(1), timedelta(6), timedelta(364)  # the last two go back from a day that counts too
 FIRST_DAY, LAST_DAY = date(1000, 1, 1), date(9000, 1, 1)
 SHOWN_ARTICLES, SHOWN_SENTENCES, SHOWN_BYTES = 3, 4, 700
 LONGEST_TITLE = 200
@@ -91,12 +91,12 @@ def _find(scene: Scene, topic: str) -> Listing:
 
 class Selection:
     def __init__(self, connection: Connection, scene: Scene, topic: str) -> None:
-        self._connection, self._scene, self._topic, self._zone = connection, scene, topic, scene.now.tzinfo
+        self._connection, self._scene, self._topic, self._zone = connection, scene, topic, scene.zone
         self._interests = sorted(scene.memory.interests, key=lambda interest: -abs(interest.weight))[:MOST_INTERESTS]
         self._topics = Topics(connection, scene.resources, [topic, *(interest.topic for interest in self._interests)])
         self._is_talk = scene.intent.act is Act.TALK
         self._earlier = listed(scene.history) if scene.intent.goes_on and not self._is_talk else []
-        self._tomorrow = self._midnight(scene.now.date() + DAY)
+        self._tomorrow = self._period(scene.now.date(), scene.now.date()).until
 
     def listing(self) -> Listing:
         """From the first period that has anything. The next ones are tried only if the reader has named none."""
@@ -112,18 +112,18 @@ class Selection:
         )
 
     def _periods(self) -> list[Period]:
-        intent, now = self._scene.intent, self._scene.now
+        """A topic is sought over a longer time than the news at large."""
+        intent, now, today = self._scene.intent, self._scene.now, self._scene.now.date()
         if (intent.since or intent.until) and not self._is_talk:
-            until = self._midnight(intent.until or max(now.date(), intent.since or FIRST_DAY)) + DAY
-            return [Period(self._midnight(intent.since) if intent.since else until - WEEK, until)]
-        is_wide = self._topic or self._is_talk
-        recent = Period(self._tomorrow - WEEK if is_wide else now - DAY, self._tomorrow)
-        if not (last_day := self._last_day(recent)):
+            last = _bounded(intent.until or max(today, intent.since or today))
+            return [self._period(_bounded(intent.since or last - WEEK), last)]
+        recent = (
+            self._period(today - WEEK, today) if self._topic or self._is_talk else Period(now - DAY, self._tomorrow)
+        )
+        last_day = self._last_day(recent)
+        if not last_day or (self._is_talk and last_day >= today - WEEK):
             return [recent]
-        end = self._midnight(last_day + DAY)
-        if self._topic and not self._is_talk:
-            return [recent, Period(end - YEAR, end)]
-        return [recent] if self._is_talk and end > recent.since else [recent, Period(end - DAY, end)]
+        return [recent, self._period(last_day - YEAR if self._topic and not self._is_talk else last_day, last_day)]
 
     def _rank(self, period: Period) -> tuple[list[Pick], int, bool]:
         """The best, how many there are to choose from, and whether there are any with those already told."""
@@ -137,6 +137,7 @@ class Selection:
         untold = relevance * ~np.isin(stories.ids, self._told())
         wanted = min(max(scene.intent.count or scene.mode.items, 1), MOST_STORIES)
         picks = stories.ranked(untold, self._interests, fits[1:])
+        picks = takewhile(lambda pick: not (self._is_talk and pick.is_disliked), picks)
         return list(islice(picks, wanted)), int(np.count_nonzero(untold)), bool(relevance.any())
 
     def _told(self) -> list[int]:
@@ -183,5 +184,10 @@ class Selection:
     def _days(self, period: Period) -> tuple[date, date]:
         return period.since.date(), period.until.date() - DAY
 
-    def _midnight(self, day: date) -> datetime:
-        return datetime.combine(min(max(day, FIRST_DAY), LAST_DAY), time(), self._zone)
+    def _period(self, first: date, last: date) -> Period:
+        since, until = (datetime.combine(day, time(), self._zone).astimezone(self._zone) for day in (first, last + DAY))
+        return Period(since, until)
+
+
+def _bounded(day: date) -> date:
+    return min(max(day, FIRST_DAY), LAST_DAY)

@@ -24,6 +24,7 @@ PULL_MARGIN = 2.0  # by which a strong interest lifts a small story over the gre
 class Pick(NamedTuple):
     story: int
     interest: str | None
+    is_disliked: bool
 
 
 class Stories:
@@ -64,7 +65,7 @@ class Stories:
             lifts = appeal * pulls[:, None]
             best = int(np.argmax(scores + lifts.max(0, initial=0)))
             served = interests[int(lifts[:, best].argmax())].topic if lifts[:, best].any() else None
-            yield Pick(int(self.ids[best]), served)
+            yield Pick(int(self.ids[best]), served, bool(is_disliked[best]))
             pulls[appeal[:, best] > 0] *= SATED
             scores[self._outlet == self._outlet[best]] -= SAME_OUTLET
             scores[best] = -np.inf

@@ -50,7 +50,7 @@ class Draft:
         return self._basis.model_copy(update=written)
 
     def _cite(self, report: Report, spans: list[Span]) -> Cited:
-        found = as_sources(report, spans, self.scene.now.tzinfo)
+        found = as_sources(report, spans, self.scene.zone)
         about = found[0].model_dump(exclude={"id", "text"})
         cited = self._sources.setdefault(report.document_id, Cited(number=len(self._sources) + 1, passages=[], **about))
         cited.passages += [new for one in found if (new := Stretch(id=one.id, text=one.text)) not in cited.passages]

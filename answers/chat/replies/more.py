@@ -59,7 +59,7 @@ def _parts(thread: Thread, told: list[str], length: tuple[int, int]) -> tuple[Sa
 
 
 def _write_account(draft: Draft, report: Report, spans: list[Span]) -> None:
-    day = report.day_in(draft.scene.now.tzinfo)
+    day = report.day_in(draft.scene.zone)
     credit = draft.say("comma").join([*voices_of([report]), *([draft.say.day(day)] if day else [])])
     aside = draft.say("aside", words=credit) if credit else ""
     if spans and report.title:

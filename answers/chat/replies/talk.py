@@ -121,7 +121,7 @@ def _story(draft: Draft) -> str:
         return ""
     _, (report, *_), interest = listing.entries[0]
     bridge = "story_on_topic" if listing.topic else "story_for_interest" if interest else "story"
-    day = report.day_in(draft.scene.now.tzinfo) or say.today
+    day = report.day_in(draft.scene.zone) or say.today
     dated = say("aside", words=say.day(day)) if (say.today - day).days > RECENT_DAYS else ""
     words = draft.quote(report, lead(report, *LENGTH), titled=True)
     return say(bridge, topic=echo(interest or ""), words=words) + dated
