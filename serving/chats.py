@@ -8,23 +8,23 @@ from pathlib import Path
 
 from answers.builtin import language_of
 from answers.chat.memory import Reader
+from answers.chat.relay import OwnModel, Relay
 from answers.chat.turn import respond
 from answers.resources import Resources
 from schemas.access import Grant
 from schemas.answers import LONGEST_QUESTION
 from schemas.chat import Message, Turn
 from serving.chat_queue import ChatQueue, Ticket
-from serving.relay import OwnModel, Relay
 from serving.waiting import Emit
 from store.pool import Pool
 
 PHRASES: dict[str, dict[str, str]] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-SHARES = 4  # so many public clients it takes to fill the places
+SHARES = 4  # it takes this many public clients to fill the places
 RELAYED_FOR_EACH_PLACE = 5
 
 
 class Chats:
-    """Turns have connections of their own, which leaves search its own.
+    """Turns have connections of their own, and so take none from search.
 
     Those that wait for a reader's own model use next to nothing, for as long as the reader likes. They queue apart.
     """

@@ -43,8 +43,10 @@ class Conversation:
         return [table for turn in self.turns for table in turn.tables]
 
     def tell(self, text: str) -> Turn:
+        if len(text) > LONGEST_MESSAGE:  # the service reads a long message's beginning and end
+            text = text[: LONGEST_MESSAGE // 2] + text[-LONGEST_MESSAGE // 2 :]
         about = {"chat": self.chat, "person": self.person, "persona": self.persona, "timezone": self.timezone}
-        turn = client.chat(self.port, Message.model_validate({"message": text[:LONGEST_MESSAGE]} | about), say)
+        turn = client.chat(self.port, Message.model_validate({"message": text} | about), say)
         if self.chat and not self.turns and turn.chat != self.chat:
             say(f"The chat {self.chat} is gone or is someone else's, so this is a new one.")
         self.chat, self.person = turn.chat, turn.person

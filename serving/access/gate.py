@@ -89,7 +89,8 @@ class Gate:
 
 def _is_awaited_reply(request: Request) -> bool:
     """The server has asked for it, in a turn that has been counted."""
-    return request.method == "POST" and request.app.state.chats.relay.awaits(request.scope["path"])
+    route, _, id = request.scope["path"].rpartition("/")
+    return (request.method, route) == ("POST", "/v1/chat/replies") and request.app.state.chats.relay.awaits(id)
 
 
 def _turned_away(request: Request, error: HTTPException) -> Response:

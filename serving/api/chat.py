@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from answers.chat import memory
 from answers.chat.memory import Reader
+from answers.chat.relay import Relayed
 from schemas.chat import LONGEST_NAME, Memory, Message, Turn
 from schemas.errors import BadInputError
 from serving.access.browsers import browser_key, keep_key
@@ -18,7 +19,6 @@ from serving.access.callers import client_of
 from serving.chat_queue import Ticket
 from serving.chats import Chats
 from serving.needs import Granted, Shared
-from serving.relay import Relayed
 from serving.waiting import EVENTS, as_events, giving, unless_hung_up, wants_events
 
 router = APIRouter(prefix="/chat", tags=["chat"])

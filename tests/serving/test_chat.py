@@ -15,18 +15,19 @@ import pytest
 from fastapi import HTTPException
 from typer.testing import CliRunner
 
-from answers.chat.memory import Reader
+from answers.chat.memory import Reader, learn, open_chat, reader_of
+from answers.chat.relay import TROUBLES, OwnModel, Relay, Relayed
 from jobs.llm.client import TooLongError, ToolsRefusedError
 from ops.cli.app import app
 from ops.cli.conversation import Conversation, own_zone, talk
 from ops.cli.typed_lines import typed_lines
-from schemas.chat import Turn
-from schemas.errors import BadInputError, UnavailableError
+from schemas.access import OWNER
+from schemas.chat import Intent, Turn
+from schemas.errors import BadInputError, NotFoundError, UnavailableError
 from serving import chat_queue, client
 from serving.access.rations import Rations
 from serving.chat_queue import ChatQueue
 from serving.chats import PHRASES
-from serving.relay import TROUBLES, OwnModel, Relay, Relayed
 from tests.eventually import eventually
 from tests.serving.access.conftest import bearer, two_ports
 from tests.serving.console.conftest import database, database_url, publish, send  # noqa: F401
@@ -171,7 +172,7 @@ def answered_with(*replies, request=REQUEST):
     model = OwnModel(relay, reader, browser)
     try:
         return asyncio.run(model.complete(request, 0)).text, sent, model.trouble
-    except (BadInputError, UnavailableError) as error:
+    except (BadInputError, NotFoundError, UnavailableError) as error:
         return type(error), sent, model.trouble
 
 
@@ -189,7 +190,7 @@ def answered_with(*replies, request=REQUEST):
     ],
 )
 def test_providers_fault_becomes_the_fitting_error(replies, outcome, trouble, monkeypatch):
-    monkeypatch.setattr("serving.relay.CALL_SECONDS", 0.01)
+    monkeypatch.setattr("answers.chat.relay.CALL_SECONDS", 0.01)
     assert answered_with(*replies)[::2] == (outcome, trouble)
     assert all({trouble, *TROUBLES.values(), *PHRASES["en"]} <= set(phrases) for phrases in PHRASES.values())
 
@@ -233,10 +234,10 @@ def test_lines_are_read_however_they_were_saved(encoding):
 
 def test_command_keeps_one_chat_and_the_turns_before_a_failure(site, turns, monkeypatch, tmp_path):
     lines = b"sales\n" + b"long " * 100_000 + b"\nfail\nnever\n"
-    result = kvarn("chat", "--json", "--timezone", "tokyo", "--xlsx", tmp_path / "a.xlsx", input=lines)
+    result = kvarn("chat", "--json", "--timezone", "tokyo", "--as", "Ada", "--xlsx", tmp_path / "a.xlsx", input=lines)
     first, second = json.loads(result.stdout)
     assert (result.exit_code, first["chat"], "message 3" in result.stderr) == (1, second["chat"], True)
-    assert [message.timezone for message in turns.messages] == ["Asia/Tokyo"] * 3
+    assert [(message.timezone, message.person) for message in turns.messages] == [("Asia/Tokyo", "Ada")] * 3
     assert openpyxl.load_workbook(tmp_path / "a.xlsx").active["B2"].value == 1234.5
     monkeypatch.setattr("ops.cli.conversation.running_stack", pytest.fail)
     assert json.loads(kvarn("chat", "--json", input=b"\n").stdout) == []
@@ -268,9 +269,13 @@ def test_zone_is_the_callers(variable, zone):
 
 
 def test_memory_is_listed_shown_and_erased_by_command(site):
-    kvarn("chat", "--as", "Cleo", input=b"I am interested in chess\nI am interested in sailing\n")
+    pool, liking = site.app.state.resources.pool, {"likes": ["chess", "sailing"], "name": "Cleo"}
+    intent = Intent(act="talk", mode="chatty", language="en", question="", **liking)
+    learn(pool, open_chat(pool, reader_of(OWNER, None), None, None), intent)
     assert "Cleo" in json.loads(kvarn("memory", "--json").stdout)
     kvarn("memory", "cleo", "--erase", "--topic", "chess")
     assert [one["topic"] for one in json.loads(kvarn("memory", "cleo", "--json").stdout)["interests"]] == ["sailing"]
     assert (kvarn("memory", "--erase").exit_code, "is erased" in kvarn("memory", "Cleo", "--erase").stdout) == (2, True)
     assert "Cleo" not in kvarn("memory").stdout
+    with pytest.raises(NotFoundError, match="Nothing is kept"):
+        kvarn("memory", "Cleo", "--erase")

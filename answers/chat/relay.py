@@ -15,9 +15,8 @@ from answers.chat.memory import Reader
 from jobs.llm.client import REFUSES_TOOLS, TooLongError, ToolsRefusedError
 from jobs.llm.protocol import Answer, read_reply
 from schemas.calls import Reply
-from schemas.errors import BadInputError, NotFoundError, UnavailableError
+from schemas.errors import BadInputError, KvarnError, NotFoundError, UnavailableError
 
-REPLIES = "/v1/chat/replies/"
 CALL_SECONDS, TURN_SECONDS = 120, 600
 LONGEST_REPLY = 32_000  # characters, without the reasoning. The guards read all of it
 ESSENTIAL = ("model", "messages", "tools")
@@ -49,8 +48,8 @@ class Relay:
         finally:
             self._awaited.pop(id, None)
 
-    def awaits(self, path: str) -> bool:
-        return path.startswith(REPLIES) and path.removeprefix(REPLIES) in self._awaited
+    def awaits(self, id: str) -> bool:
+        return id in self._awaited
 
     def hand_back(self, id: str, reader: Reader, relayed: Relayed) -> None:
         caller, reply = self._awaited.get(id, (None, None))
@@ -72,7 +71,7 @@ class OwnModel:
         """A provider that is away, or refuses the key, is not called again in this turn."""
         if self._is_away:
             raise UnavailableError("the caller's own model has failed earlier in the turn")
-        started = time.monotonic()
+        started, self.trouble = time.monotonic(), "slow"  # which stands if the role gives up waiting
         relayed = await self._call(request)
         if relayed.status in REFUSED and not self._takes_only_essentials:
             self._takes_only_essentials = True  # providers differ on seed, max_tokens and response_format
@@ -91,9 +90,10 @@ class OwnModel:
                 return await self._relay.call(self._reader, lambda id: self._send(id, request))
         return Relayed(status=408)
 
-    def _fault(self, status: int, request: dict[str, Any]) -> Exception:
-        cause = f"the caller's own provider answers {status}"
+    def _fault(self, status: int, request: dict[str, Any]) -> KvarnError:
+        cause = f"the caller's own provider answers {status}" if status else "the caller's own provider is unreachable"
         if "tools" in request and status in REFUSES_TOOLS:
+            self.trouble = None
             return ToolsRefusedError(cause)
         if status in REFUSED:
             self.trouble = "refused"
