@@ -115,7 +115,7 @@ def _mode(reading: Reading, ruled: Intent, modes: dict[str, Mode]) -> str:
     """A user's own mode that its cue has chosen stands, and more on an item is never less than detailed."""
     if ruled.mode not in BUILT_IN:
         return ruled.mode
-    if reading.mode in modes and (reading.mode not in BUILT_IN or reading.act != Act.MORE):
+    if reading.mode in modes and (reading.mode not in BUILT_IN or reading.act != "more"):
         return reading.mode
     return ruled.mode if reading.act == ruled.act else {"news": "digest", "talk": "chatty"}.get(reading.act, "detailed")
 
@@ -123,13 +123,13 @@ def _mode(reading: Reading, ruled: Intent, modes: dict[str, Mode]) -> str:
 def _details(reading: Reading, scene: Scene) -> dict[str, object]:
     """Only what the rules have left open. A topic, name or like must be in the reader's own words."""
     ruled, found = scene.intent, dict[str, object]()
-    if reading.act == Act.NEWS:
+    if reading.act == "news":
         found = {"topic": reading.topic if reading.topic.casefold() in _heard(scene) else ""}
         found |= {} if ruled.since or ruled.until else _days(reading, scene.now.date())
-    elif reading.act == Act.TALK:
+    elif reading.act == "talk":
         name, *likes = (one if _stands_in(scene.message, one) else None for one in (reading.name, *reading.likes))
         found = {"name": name, "likes": [] if ruled.dislikes else list(filter(None, likes))[:MOST_LISTED]}
-    elif reading.act != Act.ASK:
+    elif reading.act != "ask":
         found = {"items": [item.number for item in listed(scene.history) if item.number in reading.items]}
     return {field: value for field, value in found.items() if value and not getattr(ruled, field)}
 

@@ -7,6 +7,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 
 from answers.agent.brief import shortened
 from answers.agent.cast import Cast, OwnModel
@@ -79,7 +80,7 @@ class Turning:
             tell(own_note(LOOKING, "", intent.language)[0])
         async with self._inquiry.cast(ROLES, "chat") as cast:
             written = await self._by_models(cast, tell) if cast else None
-        return await asyncio.to_thread(self._finish, written) if cast else await asyncio.to_thread(self._by_rule)
+        return await asyncio.to_thread(partial(self._finish, written) if cast else self._by_rule)
 
     def _by_rule(self) -> Turn:
         self._learn(self._scene.intent)
@@ -89,11 +90,11 @@ class Turning:
         inquiry, player, said = self._inquiry, cast.players["writer"], None
         plan = await plan_for(self._scene, self._modes, cast)
         await asyncio.to_thread(self._learn, plan.intent)
-        if not (material := await asyncio.to_thread(material_for, self._scene, cast.toolbox)):
-            return None
         casting = None if inquiry.own_model else inquiry.resources.settings.casting("narrator")
-        with Narrator(inquiry.resources, inquiry.question, casting, plan.intent.language).listening(tell) as hear:
-            said = await self._written(cast, plan, material, hear)
+        narrator = Narrator(inquiry.resources, inquiry.question, casting, plan.intent.language)
+        with inquiry.attempt(player), narrator.listening(tell) as hear:
+            if material := await asyncio.to_thread(material_for, self._scene, cast.toolbox):
+                said = await self._written(cast, plan, material, hear)
         player.log.conclude(said[0] if said else None)
         return said
 

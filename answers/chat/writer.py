@@ -81,7 +81,7 @@ class Writer:
         scene, veil, prompts = self._scene, self._cast.veil, self._player.prompts
         persona, language = scene.persona, scene.intent.language
         task = prompts.fill(f"chat_{scene.intent.act}", no_answer=NO_ANSWER)
-        manner = {"name": persona.name, "character": persona.character, "language": language_name(language)}
+        manner = {"persona": persona.name, "character": persona.character, "language": language_name(language)}
         instructions = prompts.fill(
             "chat_writer", task=task, mode=scene.mode.writer, **manner, **recap.today(scene.now)
         )
