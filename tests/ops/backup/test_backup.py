@@ -17,6 +17,7 @@ from store.changes import read_changes
 from store.custody import require_open, row_counts, store_tables
 from store.database import connect
 from store.schema import migrate
+from tests.chatted import store_a_chat
 from tests.events import speech
 
 ARTICLE = {"kind": "article", "source_id": "a", "language": "sv", "text": "Trafikverket stänger bron i Luleå i maj."}
@@ -65,6 +66,7 @@ def test_one_moment_of_a_working_store_comes_back_in_a_database_of_an_ordinary_u
     database.execute('CREATE TABLE "Later" (id serial PRIMARY KEY); INSERT INTO "Later" DEFAULT VALUES')
     cursor = read_changes(database, "", (), 1).cursor
     database.execute("INSERT INTO reader_login VALUES ('reader', 'secret')")
+    store_a_chat(database)
     before, dumping = row_counts(database), PgTools.dumping
 
     def write_first(*arguments):
@@ -80,7 +82,7 @@ def test_one_moment_of_a_working_store_comes_back_in_a_database_of_an_ordinary_u
     assert file.stat().st_mode & 0o777 == 0o600
     with connect(empty_url) as copy:
         require_open(copy)
-        assert row_counts(copy) == before
+        assert row_counts(copy) == before | {"chats": 0, "turns": 0}
         assert_same_schema(copy, database)
         assert search(copy, embedder, Search(q="lärare")) == search(database, embedder, Search(q="lärare")) != []
         assert copy.execute("SELECT state, attempts, lease FROM work").fetchall() == [("waiting", 0, None)]

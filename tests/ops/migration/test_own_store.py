@@ -22,6 +22,7 @@ from store.custody import require_open, row_counts
 from store.database import connect
 from store.passages import add_passages
 from store.vectors import embedding_sets, use_embedding
+from tests.chatted import store_a_chat
 from tests.events import speech
 from tests.in_process import InProcess
 
@@ -47,6 +48,7 @@ def test_work_goes_on_at_the_new_server_with_nothing_recomputed(
     cursor = read_changes(database, "", (), 1).cursor
     database.execute("UPDATE riksdag_following SET accepted = 7")
     database.execute("INSERT INTO reader_login VALUES ('reader', 'secret')")
+    store_a_chat(database)
     file, url = tmp_path / "kvarn.toml", new_database()
     own = "kafka_bootstrap = '127.0.0.1:1'\nray_address = '127.0.0.1:1'\n[tenders]\nseed = 3  # mine\n"
     file.write_text(f'# Anna\'s settings\ndatabase_url = "{database_url}"\n{own}')
