@@ -19,6 +19,7 @@ from serving.needs import Granted, Shared
 
 router = APIRouter(prefix="/chat")
 
+LONGEST_ANSWER, MOST_IN_FOOTNOTES = 60_000, 1_000_000  # characters
 LAYING_OUT = Lane("layouts of answers", 4)
 WITH_PROVIDERS = f"{POLICY.decode()}; connect-src 'self' https: http://localhost:* http://127.0.0.1:*"
 
@@ -48,6 +49,15 @@ async def answer_fragment(request: Request, grant: Granted, turn: Turn) -> HTMLR
     """The turn is sent back, since not every turn is kept: one that erases the memory is not."""
     grant.require_reading()
     try:
-        return await LAYING_OUT.run(lambda: page(request, "chat_answer.html", shown=LaidOut(turn)))
+        return await LAYING_OUT.run(lambda: page(request, "chat_answer.html", shown=_modest(turn)))
     except ValueError as error:  # a table that is no grid, or half of a surrogate pair
         raise BadInputError("This is no turn that Kvarn has given. Send one as it came.") from error
+
+
+def _modest(turn: Turn) -> LaidOut:
+    """Each footnote repeats its source's address, so a small turn could make a vast page."""
+    if len(turn.answer) <= LONGEST_ANSWER:
+        shown = LaidOut(turn)
+        if turn.answer.count("[") * max(map(len, shown.paths.values()), default=0) <= MOST_IN_FOOTNOTES:
+            return shown
+    raise BadInputError(f"answer: it has over {LONGEST_ANSWER:,} characters, or too many footnotes, to be laid out.")

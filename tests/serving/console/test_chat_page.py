@@ -1,9 +1,11 @@
 """The chat page in a browser. Every article and person here is invented."""
 
 import asyncio
+import json
 import re
 import threading
 from datetime import UTC, datetime, timedelta
+from uuid import uuid4
 
 import httpx
 import openpyxl
@@ -137,7 +139,7 @@ def test_calculation_has_its_table_chart_and_workbook(chat, fits_a_phone):
     fits_a_phone()
 
 
-def test_memory_is_shown_and_erased(chat, site):
+def test_memory_is_shown_and_erased(chat):
     say(chat, "My name is Alva. I like sailing and chess.")
     chat.set_viewport_size(PHONE)
     chat.get_by_role("button", name="Memory").click()
@@ -149,7 +151,7 @@ def test_memory_is_shown_and_erased(chat, site):
     expect(chat.locator("#memory-state")).to_have_text("Everything is erased.")
     assert chat.locator(".exchange").count() == 0
     assert "kvarn_person" not in chat.evaluate("document.cookie")
-    assert httpx.get(f"{site}/v1/chat/memory?person=Alva", trust_env=False).json()["interests"] == []
+    assert chat.request.get("/v1/chat/memory?person=Alva").json()["interests"] == []
 
 
 def test_only_a_plain_enter_sends_and_a_lost_connection_keeps_the_message(chat, faults):
@@ -197,35 +199,56 @@ def test_own_key_reaches_only_the_provider_whose_lie_is_still_stopped(chat, prov
 
 
 def test_key_is_not_kept_for_kvarn_itself_or_for_plain_http(chat, site):
-    refused = {site: "own address", site.replace("127.0.0.1", "localhost"): "own address", "http://a.example": "https"}
+    refused = {site: "own address", site.replace("127.0.0.1", "localhost"): "own address", "http://a.example": "Plain"}
+    use_key(chat, "")
     for address, reason in refused.items():
-        use_key(chat, address)
-        expect(chat.locator("#key-trouble")).to_contain_text(reason)
-        chat.keyboard.press("Escape")
+        chat.fill("#address", address)
+        chat.keyboard.press("Enter")
+        assert reason in chat.inner_text("#key-trouble")
     assert chat.evaluate("sessionStorage.length") == 0
 
 
-@pytest.mark.parametrize("leave", [lambda page: page.close(), lambda page: button(page, "Stop").click()])
-def test_closing_the_tab_or_stopping_cancels_the_work(chat, monkeypatch, leave, faults):
-    cancelled = threading.Event()
+def test_stopping_or_closing_the_tab_cancels_the_work(chat, monkeypatch):
+    cancelled = threading.Semaphore(0)
 
     async def endless(resources, grant, reader, message, tell, own_model=None):
         tell(f"Reading {MARKUP}")
         try:
             await asyncio.Event().wait()
         finally:
-            cancelled.set()
+            cancelled.release()
 
     monkeypatch.setattr("serving.chats.respond", endless)
-    send(chat, QUESTION)
-    expect(chat.locator(".progress")).to_have_text(f"Reading {MARKUP}")
-    assert not cancelled.is_set()
-    leave(chat)
-    assert cancelled.wait(10)
+    for leave in (button(chat, "Stop").click, chat.close):
+        send(chat, QUESTION)
+        expect(chat.locator(".progress")).to_have_text(f"Reading {MARKUP}")
+        assert not cancelled.acquire(blocking=False)
+        leave()
+        assert cancelled.acquire(timeout=10)
 
 
 def test_welcome_follows_the_browsers_language_and_only_this_page_may_call_out(site):
-    with httpx.Client(base_url=site, trust_env=False, headers={"Accept-Language": "de,sv-SE;q=0.8,en;q=0.5"}) as http:
+    with httpx.Client(
+        base_url=site, trust_env=False, verify=False, headers={"Accept-Language": "de,sv-SE;q=0.8,en;q=0.5"}
+    ) as http:
         chat, search = http.get("/chat"), http.get("/search")
     assert ("Hoho." in chat.text, "gårdagens nyheter" in chat.text) == (True, True)
     assert ["connect-src" in one.headers["content-security-policy"] for one in (chat, search)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"answer": "\ud800"},
+        {"answer": "a" * 60_001},
+        {"answer": "[1]" * 2000, "sources": [{"number": 1, "document_id": "a" * 2000, "passages": []}]},
+        {"tables": [{"title": "Ragged", "columns": [], "rows": [[1]]}]},
+    ],
+)
+def test_turn_that_cannot_be_laid_out_is_refused(site, fault):
+    turn = {"answer": "Hello.", "outcome": "passed", "mode": "brief", "language": "en", "chat": str(uuid4())}
+    with httpx.Client(
+        base_url=site, trust_env=False, verify=False, headers={"Content-Type": "application/json"}
+    ) as http:
+        statuses = [http.post("/chat/answer", content=json.dumps(one)).status_code for one in (turn, turn | fault)]
+    assert statuses == [200, 400]
