@@ -16,6 +16,8 @@ ISO_DATE = r"{year}-(?P<number>\d\d)(?:-{day})?"
 LONGEST_JOINT = len(" until ")
 SHORTEST_YEAR = 364  # days from its first to its last
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+DAYS_IN = {"day": 1, "week": 7}
+WEEKEND = (5, 2)  # its first weekday, and its length
 
 
 class Days(NamedTuple):
@@ -69,6 +71,8 @@ def _mentions(question: str, time: dict[str, Any], today: date) -> list[Mention]
     dated = list(_dated(question, time, today, year))
     if years and dated and not written:
         recent = [found._replace(since=dated[0].since, until=dated[0].until) for found in years]
+    if not dated:
+        recent += list(_weekdays(question, time, today, recent))
     kept: list[Mention] = []
     for found in sorted(dated + recent, key=lambda found: found.start - found.end):
         if all(found.end <= other.start or other.end <= found.start for other in kept):
@@ -81,15 +85,43 @@ def _recent(question: str, time: dict[str, Any], today: date) -> Iterator[Mentio
         for ago, pattern in enumerate(patterns):
             if found := whole(pattern).search(question):
                 yield Mention(*found.span(), *_ago(unit, ago, today))
-    if found := whole(time["last_days"]).search(question):
-        yield Mention(*found.span(), today - DAY * max(0, int(found[1]) - 1), today)
+    for length, pattern in time["lately"].items():
+        if found := whole(pattern).search(question):
+            yield Mention(*found.span(), today - DAY * (int(length) - 1), today)
+    number = "|".join([r"\d{1,3}", *time["numbers"]])
+    for unit, days in DAYS_IN.items():
+        if found := whole(time["last"][unit].replace("{}", f"({number})")).search(question):
+            yield Mention(*found.span(), today - DAY * max(0, number_of(found[1], time) * days - 1), today)
+        if found := whole(time["ago"][unit].replace("{}", f"({number})")).search(question):
+            yield Mention(*found.span(), *_ago(unit, number_of(found[1], time), today))
+
+
+def number_of(written: str, time: dict[str, Any]) -> int:
+    """Of digits, or of one of the language's `numbers`."""
+    spelt = (number for number, pattern in enumerate(time["numbers"], 1) if whole(pattern).fullmatch(written))
+    return int(written) if written.isdecimal() else next(spelt)
+
+
+def _weekdays(question: str, time: dict[str, Any], today: date, recent: list[Mention]) -> Iterator[Mention]:
+    """The latest one, or that of the week that is named beside it. "Last Monday" is never today."""
+    spans = [*((day, 1) for day in range(7)), WEEKEND]
+    for (weekday, length), name in zip(spans, time["weekdays"], strict=True):
+        if not (found := whole(time["weekday"].replace("{}", f"(?:{name})")).search(question)):
+            continue
+        latest = today - DAY * length * bool(whole(time["bygone"]).search(found[0]))
+        (start, end), first = found.span(), latest - DAY * ((latest.weekday() - weekday) % 7)
+        for week in recent:
+            if week.until - week.since == DAY * 6 and max(week.start - end, start - week.end) <= LONGEST_JOINT:
+                start, end = min(start, week.start), max(end, week.end)
+                first = week.since + DAY * ((weekday - week.since.weekday()) % 7)
+        yield Mention(start, end, first, first + DAY * (length - 1))
 
 
 def _ago(unit: str, ago: int, today: date) -> tuple[date, date]:
     if months := MONTHS_IN.get(unit):
         year, month = divmod(((today.year * 12 + today.month - 1) // months - ago) * months, 12)
         return _months(year, month + 1, months)
-    days = 7 if unit == "week" else 1
+    days = DAYS_IN[unit]
     first = today - DAY * (today.weekday() % days + ago * days)
     return first, first + DAY * (days - 1)
 
