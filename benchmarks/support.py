@@ -13,11 +13,12 @@ import statistics
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
 from more_itertools import map_reduce
 
 from answers.guards.drafts import check
@@ -25,10 +26,10 @@ from answers.guards.register import Register
 from answers.tools.results import Source
 from benchmarks.harness import events_in
 from jobs.cleaning import clean
-from jobs.embedding.batching import Floats
 from jobs.embedding.embedder import Embedder
+from jobs.passages import split
 from jobs.sentences import find_sentences
-from jobs.support import Original, Support
+from jobs.support import Original, Passages, Support
 from schemas.settings import Settings
 
 SHOWN_LENGTH = 3000  # as fetch_debate cuts a speech
@@ -52,15 +53,11 @@ class Case(NamedTuple):
     held_out: bool
 
 
-class Remembering(Embedder):
-    """The trials show the same speeches again and again."""
-
-    vectors: ClassVar[dict[tuple[int, ...], Floats]] = {}
-
-    def embed(self, passages: Sequence[Sequence[int]]) -> Floats:
-        new = [ids for ids in map(tuple, passages) if ids not in self.vectors]
-        self.vectors.update(zip(new, super().embed(new), strict=True))
-        return np.array([self.vectors[tuple(ids)] for ids in passages])
+def passages_of(embedder: Embedder, text: str) -> Passages:
+    """As the store has them."""
+    passages = split(text, find_sentences(text), embedder.tokenizer)
+    vectors = embedder.embed([passage.token_ids for passage in passages])
+    return {passage.span.of(text): vector for passage, vector in zip(passages, vectors, strict=True)}
 
 
 def speeches_in(archive: Path) -> Iterator[Speech]:
@@ -110,11 +107,12 @@ def trials(case: Case) -> Iterator[tuple[str, str, list[Original]]]:
     yield "other debate", nameless, [case.stranger, right, *case.neighbours]
 
 
-def report_marks(cases: list[Case], embedder: Embedder) -> None:
+def report_marks(cases: list[Case], embedder: Embedder, stored: Callable[[str], Passages]) -> None:
     marks = defaultdict(list)
     for case in cases:
         for name, sentence, shown in trials(case):
-            judges = (Support(shown, case.language, one) for one in (embedder, None))
+            originals = [replace(one, passages=stored(one.text)) for one in shown]
+            judges = (Support(originals, case.language, one) for one in (embedder, None))
             marks["held out" if case.held_out else "development", case.kind, name].append(
                 [not judge.bears_out(sentence, [0]) for judge in judges]
             )
@@ -123,7 +121,7 @@ def report_marks(cases: list[Case], embedder: Embedder) -> None:
         print(f"{': '.join(row):66}{both:5.0%} of {len(outcomes):3} marked, {words:4.0%} with no embedder")
 
 
-def report_time(cases: list[Case], embedder: Embedder | None) -> None:
+def report_time(cases: list[Case], embedder: Embedder | None, stored: Callable[[str], Passages]) -> None:
     """Answers of five sentences that cite five of twenty speeches shown."""
     seconds = []
     for start in range(0, len(cases) - 4, 5):
@@ -133,21 +131,24 @@ def report_time(cases: list[Case], embedder: Embedder | None) -> None:
             id = f"speech:{number}"
             register.show(Source(id=id, document_id=id, text=one.text, speaker=one.speaker, party=one.party))
         draft = " ".join(f"{case.right.original.speaker} {case.text} [{n}]." for n, case in enumerate(five, 1))
+        passages = {id: stored(source.text) for id, [source] in register.documents.items()}
         started = time.process_time()
-        check(draft, register, "", embedder)
+        check(draft, register, "", embedder, passages)
         seconds.append(time.process_time() - started)
     way = "with" if embedder else "without"
-    print(f"{cases[0].kind}, {way} the embedder: median {statistics.median(seconds) * 1000:.1f} ms of CPU an answer")
+    median, most = statistics.median(seconds) * 1000, max(seconds) * 1000
+    print(f"{cases[0].kind}, {way} the embedder: median {median:.0f} ms of CPU an answer, and at most {most:.0f}")
 
 
 def main(paraphrases: str, archive: str) -> None:
     settings = Settings()
     embedder = Embedder(settings.embedding, settings.cache, 1)
     cases = list(cases_of(Path(paraphrases), list(speeches_in(Path(archive)))))
+    stored = cache(partial(passages_of, embedder))
     for alike in map_reduce(cases, lambda case: case.kind).values():
-        report_time(alike, None)
-        report_time(alike[:15], embedder)
-    report_marks(cases, Remembering(settings.embedding, settings.cache, 1))
+        report_time(alike, None, stored)
+        report_time(alike, embedder, stored)
+    report_marks(cases, embedder, stored)
 
 
 if __name__ == "__main__":

@@ -91,7 +91,10 @@ def _varied(leads: list[Lead]) -> list[Lead]:
 
 
 def _best_in(lead: Lead, meaning: Meaning | None) -> Quotation | None:
-    """A sentence is judged with its passage. Where the question's words do not point one out, meaning must."""
+    """A sentence is judged with its passage. Where the question's words do not point one out, meaning must.
+
+    Where there is no time for that, words choose alone, and a passage in another language is quoted whole.
+    """
     reading, document = lead.reading, lead.reading.document
     sentences = _sentences_around(document, lead.span)
     inside = [span for span in sentences if _overlap(span, lead.span) and not _is_heading(document, span)]
@@ -99,11 +102,16 @@ def _best_in(lead: Lead, meaning: Meaning | None) -> Quotation | None:
     inside.sort(key=lambda span: flaws[span] - reading.coverage(span))
     if not (spans := inside if reading.is_foreign else inside[:SENTENCES_WEIGHED]):
         return None
-    closeness = meaning.closeness_of([span.of(document.text) for span in spans]) if meaning else [None] * len(spans)
+    is_passage = spans == [lead.span]
+    weighed = meaning.closeness_of([span.of(document.text) for span in spans]) if meaning and not is_passage else None
+    closeness = weighed or [lead.closeness] * len(spans)
     strengths = {span: reading.strength(span, close) for span, close in zip(spans, closeness, strict=True)}
     best = max(spans, key=lambda span: strengths[span] - flaws[span])
     strength = (lead.strength + max(strengths.values())) / 2
-    return Quotation(document, _with_context(document, sentences, best), strength, flaws[best])
+    quoted = _with_context(document, sentences, best)
+    if meaning and reading.is_foreign and not weighed and len(spans) > 1:
+        quoted = Span(min(spans).start, max(spans).end)
+    return Quotation(document, quoted, strength, flaws[best])
 
 
 def _sentences_around(document: Found, passage: Span) -> list[Span]:

@@ -1,7 +1,8 @@
 """Cosines on a scale that is the same for every model: 0 for an unrelated text, and 1 for a typical answer."""
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from importlib.resources import files
 from threading import Lock
 from typing import NamedTuple
@@ -12,11 +13,14 @@ from cachetools import LRUCache, cached
 from answers.resources import Resources
 from jobs.embedding.batching import Floats
 from jobs.embedding.embedder import Embedder
+from jobs.embedding.recent import embed_once
+from schemas.errors import UnavailableError
 from store.database import Connection
 from store.vectors import active_set
 
 TEXTS = tomllib.loads(files(__package__).joinpath("yardstick.toml").read_text("utf-8"))
 VAGUENESS_WEIGHT = 0.6
+MOST_TOKENS = 250  # for one topic: a tenth of a second of a processor
 
 
 class Yardstick(NamedTuple):
@@ -35,6 +39,7 @@ class Meaning:
         self._embedder, self.vector = embedder, embedder.embed_query(topic)
         vagueness = max(0.0, float(np.sort(decoys @ self.vector)[-2:].mean()) - unrelated)
         self._zero, self._unit = unrelated + VAGUENESS_WEIGHT * vagueness, answering - unrelated
+        self._tokens_left = MOST_TOKENS
 
     @classmethod
     def of(cls, connection: Connection, resources: Resources, topic: str) -> "Meaning | None":
@@ -44,17 +49,25 @@ class Meaning:
     def closeness(self, cosine: float) -> float:
         return (cosine - self._zero) / self._unit
 
-    def closeness_of(self, texts: Sequence[str]) -> list[float]:
-        return [self.closeness(float(cosine)) for cosine in _embed(self._embedder, texts) @ self.vector]
+    def closeness_of(self, texts: Sequence[str]) -> list[float] | None:
+        """None where they would take too long, or the model has gone away."""
+        passages = _tokens(self._embedder, texts)
+        if (tokens := sum(map(len, passages))) > self._tokens_left:
+            return None
+        self._tokens_left -= tokens
+        with suppress(UnavailableError):
+            return [self.closeness(float(cosine)) for cosine in embed_once(self._embedder, passages) @ self.vector]
+        return None
 
 
 @cached(LRUCache(1), key=lambda embedder: (embedder.recipe.recipe, embedder.way), lock=Lock())
 def _yardstick(embedder: Embedder) -> Yardstick:
     questions = np.array([embedder.embed_query(question) for question in TEXTS["answers"]])
-    cosines = questions @ _embed(embedder, list(TEXTS["answers"].values())).T
+    answers, decoys = (embedder.embed(_tokens(embedder, one)) for one in (TEXTS["answers"].values(), TEXTS["decoys"]))
+    cosines = questions @ answers.T
     own = np.eye(len(cosines), dtype=bool)
-    return Yardstick(float(cosines[~own].mean()), float(cosines[own].mean()), _embed(embedder, TEXTS["decoys"]))
+    return Yardstick(float(cosines[~own].mean()), float(cosines[own].mean()), decoys)
 
 
-def _embed(embedder: Embedder, texts: Sequence[str]) -> Floats:
-    return embedder.embed([embedder.tokenizer.encode(text)[: embedder.tokenizer.window] for text in texts])
+def _tokens(embedder: Embedder, texts: Iterable[str]) -> list[list[int]]:
+    return [embedder.tokenizer.encode(text)[: embedder.tokenizer.window] for text in texts]

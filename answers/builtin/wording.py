@@ -15,6 +15,7 @@ LISTS = {
 }
 # Japanese has no spaces: a run of kanji or of katakana is a word, and hiragana is taken for grammar.
 WORD = re.compile(rf"{LETTER}+(?:[-.,]\d+)*|[ァ-ヺー]+|[々一-鿿]+")
+EDGE = rf"(?!(?<={LETTER}){LETTER})"  # slow to compile if it must ignore case
 SCRIPTS = {"ja": re.compile(f"[{KANJI_AND_KANA}]"), "ru": re.compile("(?i)[а-яё]")}
 
 
@@ -52,4 +53,4 @@ def language_of(question: str) -> str:
 @lru_cache(maxsize=2000)
 def whole(pattern: str) -> re.Pattern[str]:
     """Matches in any case, and never in a part of a spaced word."""
-    return re.compile(rf"(?!(?<={LETTER}){LETTER})(?:{pattern})(?!(?<={LETTER}){LETTER})", re.IGNORECASE)
+    return re.compile(rf"{EDGE}(?i:{pattern}){EDGE}")

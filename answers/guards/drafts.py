@@ -1,6 +1,7 @@
 """Runs every guard on a model's draft."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from answers.guards.citations import Citations
@@ -14,7 +15,7 @@ from answers.tools.results import Source
 from jobs.cleaning.language import SHORTEST_SURE, language_of
 from jobs.embedding.embedder import Embedder
 from jobs.grounding import QUOTATION
-from jobs.support import Original, Support
+from jobs.support import Original, Passages, Support
 from schemas.answers import Cited, Stretch
 from schemas.calls import Misstep, MisstepKind
 from schemas.tables import Table
@@ -37,8 +38,14 @@ class Verdict:
     faults: list[Misstep] = field(default_factory=list)
 
 
-def check(draft: str, register: Register, question: str, embedder: Embedder | None) -> Verdict:
-    """With no embedder, support is judged by words and names alone."""
+def check(
+    draft: str,
+    register: Register,
+    question: str,
+    embedder: Embedder | None,
+    stored: Mapping[str, Passages] | None = None,
+) -> Verdict:
+    """With no embedder, support is judged by words and names alone. `stored` has its vectors, by document."""
     if len(draft) > LONGEST_DRAFT:
         return Verdict(missteps=[TOO_LONG], faults=[TOO_LONG])
     citations, shown = Citations(register, question), list(register.documents.values())
@@ -50,7 +57,7 @@ def check(draft: str, register: Register, question: str, embedder: Embedder | No
 
     is_cited = any(sentence.marks and any(map(str.isalnum, sentence.words)) for sentence in sentences)
     faults = _faults(sentences, register, question, language) + ([] if is_cited else [UNCITED])
-    support = Support([_original(stretches) for stretches in shown], language, embedder)
+    support = Support([_original(stretches, stored or {}) for stretches in shown], language, embedder)
     doubted = [sentence for sentence in sentences if _is_doubted(sentence, support)]
 
     text, spans = _written_out(marked, doubted)
@@ -110,10 +117,11 @@ def _cited(number: int, stretches: list[Source]) -> Cited:
     return Cited(number=number, passages=passages, **_credit(stretches))
 
 
-def _original(stretches: list[Source]) -> Original:
+def _original(stretches: list[Source], stored: Mapping[str, Passages]) -> Original:
     credit = _credit(stretches)
     text = "\n\n".join(source.text for source in stretches)
-    return Original(text, credit.get("title", ""), credit.get("speaker", ""), credit.get("party", ""))
+    title, speaker, party = (credit.get(name, "") for name in ("title", "speaker", "party"))
+    return Original(text, title, speaker, party, stored.get(stretches[0].document_id, {}))
 
 
 def _credit(stretches: list[Source]) -> dict[str, str]:

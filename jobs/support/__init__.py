@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 from jobs.embedding.embedder import Embedder
 from jobs.support.meaning import Meaning
-from jobs.support.original import Original
+from jobs.support.original import Original, Passages
 from jobs.support.overlap import Overlap
 from jobs.support.speakers import is_misattributed, without_attribution
 
-__all__ = ["Original", "Support"]
+__all__ = ["Original", "Passages", "Support"]
 
 FEWEST_WORDS = 3
 # Shares of a sentence's words.
 SURE_SHARE, LEAST_SHARE, RIVAL_SHARE_LEAD = 0.65, 0.1, 0.3
 # A fit is a cosine plus a weighted share.
-SHARE_WEIGHT, LEAST_FIT, LEAST_TRANSLATED_FIT, RIVAL_FIT_LEAD, SURE_FIT = 0.6, 0.5, 0.44, 0.065, 0.9
+SHARE_WEIGHT, LEAST_FIT, LEAST_TRANSLATED_FIT, RIVAL_FIT_LEAD, SURE_FIT = 0.6, 0.48, 0.38, 0.04, 0.9
 MOST_RIVALS = 7
 
 
@@ -42,20 +42,23 @@ class Support:
             return False
         if share >= SURE_SHARE:
             return True
-        fits = [fit for place in cited if (fit := self._fit(said, place, share, is_cited=True)) is not None]
-        if len(fits) < len(cited):
+        fits = self._fits(said, dict.fromkeys(cited, share))
+        if not self._meaning or len(fits) < len(cited):
             return is_translated or share >= LEAST_SHARE
+        best = max(fits, key=fits.__getitem__)
+        rivals = self._fits(said, self._rivals(cited, shares)).values()
         least = LEAST_TRANSLATED_FIT if is_translated else LEAST_FIT
-        return max(fits) >= SURE_FIT or (max(fits) >= least and not self._is_outdone(said, cited, shares, max(fits)))
+        lacking = min(SURE_FIT, max([least, *(fit - RIVAL_FIT_LEAD for fit in rivals)])) - fits[best]
+        return lacking <= 0 or self._meaning.closer_look(said, self._shown[best]) >= lacking
 
-    def _is_outdone(self, said: str, cited: Sequence[int], shares: list[float], fit: float) -> bool:
-        """Speakers repeat themselves, so their own other speeches are no rivals."""
+    def _rivals(self, cited: Sequence[int], shares: list[float]) -> dict[int, float]:
+        """With their shares. Speakers repeat themselves, so their own other speeches are no rivals."""
         speakers, titles = {self._shown[p].speaker for p in cited} - {""}, {self._shown[p].title for p in cited}
         rivals = [place for place, one in enumerate(self._shown) if place not in cited and one.speaker not in speakers]
         rivals.sort(key=lambda place: (self._shown[place].title in titles, shares[place]), reverse=True)
-        fits = (self._fit(said, place, shares[place], is_cited=False) for place in rivals[:MOST_RIVALS])
-        return any(other is not None and other - fit > RIVAL_FIT_LEAD for other in fits)
+        return {place: shares[place] for place in rivals[:MOST_RIVALS]}
 
-    def _fit(self, said: str, place: int, share: float, is_cited: bool) -> float | None:
-        nearness = self._meaning.nearness(said, self._shown[place], is_cited) if self._meaning else None
-        return None if nearness is None else nearness + SHARE_WEIGHT * share
+    def _fits(self, said: str, shares: dict[int, float]) -> dict[int, float]:
+        """Of those originals whose meaning is known."""
+        cosines = {place: self._meaning.nearness(said, self._shown[place]) for place in shares} if self._meaning else {}
+        return {place: cosine + SHARE_WEIGHT * shares[place] for place, cosine in cosines.items() if cosine is not None}

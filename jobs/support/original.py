@@ -1,9 +1,13 @@
 """What was shown of one document."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from jobs.cleaning.language import language_of
+from jobs.embedding.batching import Floats
+
+Passages = Mapping[str, Floats]  # the text of each, with its vector
 
 
 @dataclass(frozen=True)
@@ -12,6 +16,7 @@ class Original:
     title: str = ""
     speaker: str = ""
     party: str = ""
+    passages: Passages = field(default_factory=dict, compare=False)
 
     @cached_property
     def lowered(self) -> str:

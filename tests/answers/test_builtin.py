@@ -155,3 +155,9 @@ def test_private_row_is_found_by_a_part_of_its_name(asked, row):
     table = Table(title="Sales", columns=columns, rows=[["Kvistverk AB", 5], ["Иван Выдумкин", 7]])
     said = from_table(table, asked, wording_for("en")).answer
     assert [name for name, _ in table.rows if name in said] == [row]
+
+
+def test_passage_in_another_language_is_quoted_whole_when_there_is_no_time_to_weigh_it(resources, monkeypatch):
+    monkeypatch.setattr("answers.builtin.closeness.MOST_TOKENS", 0)
+    answer = build_answer(resources, OWNER, "May guide dogs walk without a leash?", Register())
+    assert [passage.text for passage in answer.sources[0].passages] == [FAQ]
