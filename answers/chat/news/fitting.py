@@ -25,7 +25,7 @@ from store.vectors import active_set
 
 FITS = 0.5
 # The cosine that is enough. The embedder knows few names, and takes one that it does not know to be like any other.
-NEAR_A_SUBJECT, NEAR_A_TOPIC, NEAR_A_NAME = 0.32, 0.35, 0.48
+NEAR_A_SUBJECT, NEAR_A_TOPIC, NEAR_A_NAME = 0.32, 0.38, 0.48
 NAMED, SIGNALLED = 0.5, 0.25  # for having the word at all. Up to 0.5 more comes with its prominence
 UNREMARKABLE, SUPPORT = 0.3, 0.4  # a meaning below the first speaks against a word, and one above it for the word
 NAME_SHARE = 0.25  # beside the gist, in the meaning of a broad subject

@@ -117,13 +117,12 @@ class Selection:
         if (intent.since or intent.until) and not self._is_talk:
             last = _bounded(intent.until or max(today, intent.since or today))
             return [self._period(_bounded(intent.since or last - WEEK), last)]
-        recent = (
-            self._period(today - WEEK, today) if self._topic or self._is_talk else Period(now - DAY, self._tomorrow)
-        )
-        last_day = self._last_day(recent)
-        if not last_day or (self._is_talk and last_day >= today - WEEK):
+        is_wide = self._topic and not self._is_talk
+        recent = self._period(today - WEEK, today) if is_wide else Period(now - DAY, self._tomorrow)
+        if not (last_day := self._last_day(recent)):
             return [recent]
-        return [recent, self._period(last_day - YEAR if self._topic and not self._is_talk else last_day, last_day)]
+        reach = YEAR if is_wide else WEEK if self._is_talk else timedelta(0)
+        return [recent, self._period(last_day - reach, last_day)]
 
     def _rank(self, period: Period) -> tuple[list[Pick], int, bool]:
         """The best, how many there are to choose from, and whether there are any with those already told."""

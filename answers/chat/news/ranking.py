@@ -57,6 +57,8 @@ class Stories:
         weights = np.array([interest.weight for interest in interests])
         reach = self._importance.max() + PULL_MARGIN
         pulls = (reach * np.sqrt(weights.clip(0) / max(weights.max(initial=0), 1))).astype(np.float32)
+        is_read = np.array([interest.learnt_from == "read" for interest in interests], bool)
+        fits = fits * ~(is_read[:, None] & (fits < SURELY_FITS))  # a keyword of something read is only a hint
         is_disliked = _disliked(fits, weights)
         scores = np.where(relevance > 0, self._importance + RELEVANCE * relevance, -np.inf)
         scores -= (reach + RELEVANCE) * is_disliked

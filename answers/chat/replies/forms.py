@@ -38,7 +38,7 @@ def write(draft: Draft, pieces: list[Piece], form: str) -> None:
 
 def _headline(draft: Draft, piece: Piece) -> str:
     """An entry's title, or else the first sentence."""
-    is_titled = bool(piece.number and piece.reports[0].title)
+    is_titled = bool(piece.is_titled and piece.reports[0].title)
     return f"{_marker(piece)} {draft.quote(piece.reports[0], [] if is_titled else piece.spans[:1], is_titled)}"
 
 

@@ -39,8 +39,10 @@ def _quoted(thread: Thread) -> list[Span]:
 
 
 def _points(pieces: list[Piece], form: str) -> list[Piece]:
-    """A list has a point for each sentence."""
+    """A list has a point for each sentence, after the headline of an article."""
     if form == "script":
         return pieces
-    points = [piece._replace(spans=[span]) for piece in pieces for span in piece.spans] or pieces
+    points = [piece._replace(spans=[span]) for piece in pieces for span in piece.spans]
+    if not points or (pieces[0].reports[0].dated_at and pieces[0].reports[0].title):
+        points.insert(0, pieces[0]._replace(spans=[]))
     return points[: min(KEPT_WHEN_SHORTER, max(1, len(points) - 1))] if form == "shorter" else points[:MOST_POINTS]

@@ -95,7 +95,7 @@ def _recollect(draft: Draft) -> Iterator[str]:
     """What the reader likes, and the latest thing that they have told about themselves."""
     scene, say = draft.scene, draft.say
     liked = sorted((one for one in scene.memory.interests if one.weight > 0), key=lambda one: -one.weight)
-    if topics := [one.topic for one in liked if one.topic not in scene.intent.likes][:2]:
+    if topics := [one.topic for one in liked if one.learnt_from != "read" and one.topic not in scene.intent.likes][:2]:
         yield say("you_like", topics=say.all_of(topics))
     in_this_chat = {exchange.message for exchange in scene.history}
     for words in reversed(scene.memory.said[-RECALLED_MESSAGES:]):
