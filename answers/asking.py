@@ -82,8 +82,7 @@ class Inquiry:
     _veil: Veil | None = None
 
     def __post_init__(self) -> None:
-        self._embedders = VeiledEmbedders(self.resources.embedders, self._hide)
-        self.resources = replace(self.resources, embedders=self._embedders)
+        self.resources = replace(self.resources, embedders=VeiledEmbedders(self.resources.embedders, self._hide))
 
     @asynccontextmanager
     async def cast(self, roles: Sequence[RoleName], prompted: str) -> AsyncIterator[Cast | None]:
@@ -109,7 +108,7 @@ class Inquiry:
 
     async def checked(self, draft: Reply, research: Research, veil: Veil, standard: Standard) -> Answer | None:
         """A draft that is refused is rewritten once. None if that fails too."""
-        judge = Judge(self.grant, self.question, self.register, veil, self._embedders.named, standard)
+        judge = Judge(self.resources, self.grant, self.question, self.register, veil, standard)
         method, log = research.player.casting.model.name, research.player.log
         judged = await asyncio.to_thread(judge.judge, draft, method, log, Outcome.PASSED)
         if isinstance(judged, list):

@@ -11,11 +11,12 @@ LEAST_CHARACTERS = 400
 
 @dataclass
 class Brief:
-    """`background` stands before the question, the latest last. Only a brief that `may_be_cut` gives way."""
+    """`background` stands before the question, the latest last. `closing` names the prompt that follows any results."""
 
     instructions: str
     question: str
     background: str = ""
+    closing: str = "research_answer"
     may_be_cut: bool = False
     is_cut: bool = False
 

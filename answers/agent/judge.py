@@ -8,10 +8,11 @@ from pydantic_core import to_json
 from answers.agent.log import Log
 from answers.agent.research import NO_ANSWER
 from answers.builtin import cannot_answer
-from answers.guards.drafts import UNCITED, Verdict, check
+from answers.guards.drafts import UNCITED, Verdict
 from answers.guards.figures.literals import is_traceable
 from answers.guards.register import Register
-from jobs.embedding.embedder import Embedder
+from answers.guards.stored import check_with_store
+from answers.resources import Resources
 from jobs.llm.checked import unfinished
 from jobs.llm.tool_calls import calls_in
 from jobs.privacy import Veil
@@ -39,11 +40,11 @@ class Standard:
 class Judge:
     """`question` is the user's own words, and never a model's."""
 
+    resources: Resources
     grant: Grant
     question: str
     register: Register
     veil: Veil
-    embedder: Embedder
     standard: Standard
 
     def judge(self, reply: Reply, method: str, log: Log, outcome: Outcome) -> Answer | list[Misstep]:
@@ -69,7 +70,8 @@ class Judge:
         standard = self.standard
         if standard.may_decline and _declines(draft, in_words := cannot_answer(standard.language)):
             return Verdict(in_words)
-        verdict = check(self.veil.reveal(draft.replace(NO_ANSWER, "")), self.register, self.question, self.embedder)
+        revealed = self.veil.reveal(draft.replace(NO_ANSWER, ""))
+        verdict = check_with_store(revealed, self.register, self.question, self.resources)
         further, waived = standard.faults_in(verdict), None if standard.must_cite else UNCITED
         missteps, faults = ([one for one in found if one != waived] for found in (verdict.missteps, verdict.faults))
         return replace(verdict, missteps=further + missteps, faults=further + faults)

@@ -111,7 +111,9 @@ class Research:
             return replace(reply, text=storable(reply.text))
 
     def _shrink(self) -> bool:
-        return self._history.shrink() | self._brief.shrink()
+        """The longer part gives way first. The question stands twice in a request."""
+        is_wordy = len(self._brief.text + self._brief.question) > len(self._history.as_text())
+        return (is_wordy and self._brief.shrink()) or self._history.shrink() or self._brief.shrink()
 
     def _overflows(self, request: Request) -> bool:
         """The window of a vLLM that Kvarn starts is known beforehand."""
@@ -137,7 +139,7 @@ class Research:
         return chat_request(self._casting, self._opening(self._history.as_text(), choice), action)
 
     def _to_write(self) -> Messages:
-        closing = self._prompts.fill("research_answer", question=inert(self._brief.question))
+        closing = self._prompts.fill(self._brief.closing, question=inert(self._brief.question))
         return self._opening(self._history.as_text(), closing)
 
     def _opening(self, *parts: str) -> Messages:

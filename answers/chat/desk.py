@@ -17,6 +17,7 @@ from answers.tools.results import clipped
 from jobs.llm.checked import Form
 from jobs.llm.shapes import object_of
 from schemas.answers import Answer, Finding
+from schemas.chat import Act, Item
 
 PATIENCE_SECONDS = 60
 LONGEST_SOURCE, LONGEST_REASON = 500, 600
@@ -45,7 +46,7 @@ async def best_draft(scene: Scene, writer: Writer, cast: Cast, hear: Callable[[F
         if not draft or (best and draft.answer == best.answer):
             break
         hear(JUDGING)
-        if not (review := await _review(scene, draft, cast)):
+        if not (review := await _review(scene, draft, writer.material.items, cast)):
             return draft
         if review.mark <= best_mark:
             break
@@ -57,18 +58,20 @@ async def best_draft(scene: Scene, writer: Writer, cast: Cast, hear: Callable[[F
     return best
 
 
-async def _review(scene: Scene, draft: Answer, cast: Cast) -> Review | None:
+async def _review(scene: Scene, draft: Answer, stories: list[Item], cast: Cast) -> Review | None:
     player = cast.players["desk"]
     with player.log.forgiving():
-        return await player.consult(await asyncio.to_thread(_brief, scene, draft, cast), REVIEW, PATIENCE_SECONDS)
+        brief = await asyncio.to_thread(_brief, scene, draft, stories, cast)
+        return await player.consult(brief, REVIEW, PATIENCE_SECONDS)
     return None
 
 
-def _brief(scene: Scene, draft: Answer, cast: Cast) -> Brief:
+def _brief(scene: Scene, draft: Answer, stories: list[Item], cast: Cast) -> Brief:
     veil, mode = cast.veil, scene.mode
     instructions = cast.players["desk"].prompts.fill("chat_desk", standard=mode.desk, good_enough=str(mode.good_enough))
     texts = {source.number: veil.hide(" ".join(one.text for one in source.passages)) for source in draft.sources}
     lines = [told(f"Source [{number}]", clipped(text, LONGEST_SOURCE), veil) for number, text in texts.items()]
-    lines += [told("The reader's earlier message", exchange.message[:300], veil) for exchange in scene.history[-1:]]
+    lines += [told("The reader's earlier message", one.message, veil) for one in scene.history[-1:]]
+    lines += [told("A story to tell", item.title, veil) for item in stories if scene.intent.act is Act.NEWS]
     lines.append(told("The reader's message", scene.message, veil))
     return Brief(veil.hide(instructions), told("The draft", draft.answer, veil), "\n".join(lines), may_be_cut=True)

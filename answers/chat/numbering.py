@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from more_itertools import unique_everseen
 
 from answers.guards.drafts import Verdict
+from answers.guards.layout import NUMBERING
 from schemas.answers import Answer, Cited
 from schemas.calls import Misstep, MisstepKind
 from schemas.chat import Item
 
-ENTRY = re.compile(r"^(?:#+ |[-*] | )?(?:\*\*)?(\d{1,2})[.)] ", re.MULTILINE)
+ENTRY = re.compile(rf"^(?:#+ |[-*] | )?{NUMBERING.pattern}", re.MULTILINE)
 CITATION = re.compile(r"\[(\d+)\]")
 
 

@@ -28,7 +28,7 @@ def brief_on(scene: Scene, veil: Veil, instructions: str, *facts: str) -> Brief:
         kept.append(exchange)
     background = "\n".join([*reversed(kept), *facts])
     message = told("The reader's message", scene.message, veil)
-    return Brief(veil.hide(instructions), message, background, may_be_cut=True, is_cut=room < 0)
+    return Brief(veil.hide(instructions), message, background, "chat_closing", may_be_cut=True, is_cut=room < 0)
 
 
 def told(what: str, value: object, veil: Veil) -> str:

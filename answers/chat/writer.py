@@ -35,7 +35,7 @@ class Writer:
         material: Material,
         hear: Callable[[Finding], None],
     ) -> None:
-        self._inquiry, self._scene, self._cast, self._plan, self._material = inquiry, scene, cast, plan, material
+        self._inquiry, self._scene, self._cast, self._plan, self.material = inquiry, scene, cast, plan, material
         self._player, self._hear = cast.players["writer"], hear
         is_question = scene.intent.act is Act.ASK
         self._standard = Standard(scene.intent.language, not plan.may_cite_nothing, is_question, self._faults)
@@ -44,7 +44,7 @@ class Writer:
 
     async def first_draft(self) -> Answer | None:
         """Only a question for figures or requirements is worth the rounds with tools."""
-        scene, plan, material, research = self._scene, self._plan, self._material, self._research
+        scene, plan, material, research = self._scene, self._plan, self.material, self._research
         with self._inquiry.attempt(self._player):
             is_question = scene.intent.act is Act.ASK
             subjects = [plan.question, *material.subjects] if is_question and plan.question else material.subjects

@@ -41,7 +41,7 @@ VISITOR = Grant("anyone", is_public=True)
 def role_of(request):
     if material(request).startswith("Keyword: "):
         return "explainer"
-    return next(role for start, role in ROLES.items() if request["messages"][0]["content"].startswith(start))
+    return next((role for start, role in ROLES.items() if request["messages"][0]["content"].startswith(start)), "probe")
 
 
 def cite(request, words):
@@ -83,7 +83,13 @@ class Stage:
 
     def script(self, **replies):
         explanation = {"explanation": "Zorvex är ett batteribolag.", "sentences": [1]}
-        usual = {"assistant": [{"act": "ask"}], "writer": [TRUE], "desk": [marked(5)], "explainer": [explanation]}
+        usual = {
+            "assistant": [{"act": "ask"}],
+            "writer": [TRUE],
+            "desk": [marked(5)],
+            "explainer": [explanation],
+            "probe": ["Hello."],
+        }
         self._replies, self.server.script = usual | replies, self.reply
         self.server.requests.clear()
 
@@ -160,7 +166,7 @@ def test_best_draft_keeps_its_own_sources_when_a_later_one_is_worse_or_fails(cha
 
 @pytest.mark.parametrize("role", ["assistant", "desk", "writer"])
 def test_unreadable_reply_is_retried_once_and_logged_and_the_turn_is_answered(chat, database, role):
-    chat.script(**{role: ['{"mark": ']})
+    chat.script(**{role: ["{mark"]})
     turn = chat.say()
     assert "450" in turn.answer
     assert (len(chat.asked(role)), turn.outcome) == (2, "server_built" if role == "writer" else "passed")
@@ -168,7 +174,8 @@ def test_unreadable_reply_is_retried_once_and_logged_and_the_turn_is_answered(ch
         *["malformed"] * 2,
         "fallback",
     ]
-    assert database.execute("SELECT DISTINCT model, chat FROM missteps").fetchall() == [(MODEL, turn.chat)]
+    assert database.execute("SELECT DISTINCT model FROM missteps").fetchall() == [(MODEL,)]
+    assert (role,) in database.execute("SELECT role FROM chat_missteps WHERE chat = %s", [turn.chat]).fetchall()
 
 
 def test_figure_in_the_rewritten_question_or_an_earlier_answer_is_no_evidence(chat):
@@ -257,10 +264,10 @@ def test_figures_are_looked_up_and_no_role_sees_a_private_name(chat):
 
 
 def test_long_message_is_trimmed_to_the_window_with_a_note(chat):
-    def within(reply):
-        return lambda request: error(413) if material(request).count("tåg") > 200 else reply(request)
+    def within(window, reply):
+        return lambda request: error(413) if len(material(request)) > window else reply(request)
 
-    chat.script(assistant=[within(lambda _: {"act": "ask"})], writer=[within(TRUE)])
+    chat.script(assistant=[within(3000, lambda _: {"act": "ask"})], writer=[within(8000, TRUE)])
     turn = chat.say(f"{QUESTION} {'järnvägen tåg ' * 5000} {QUESTION}")
     assert (turn.outcome, turn.notes) == ("passed", [LONG_MESSAGE, LONG_CHAT])
 
@@ -306,7 +313,7 @@ def test_public_caller_gets_no_server_model_but_may_bring_one(chat, database):
 
 
 def test_fault_of_kvarns_own_is_logged_without_the_message(chat, caplog, monkeypatch):
-    monkeypatch.setattr("answers.agent.judge.check", lambda *_: int(QUESTION))
+    monkeypatch.setattr("answers.agent.judge.check_with_store", lambda *_: int(QUESTION))
     assert chat.say().outcome == "server_built"
     assert ("ValueError" in caplog.text, "järnvägen" in caplog.text) == (True, False)
 
