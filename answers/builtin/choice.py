@@ -1,7 +1,7 @@
 """Chooses the sentences that answer best."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from urllib.parse import urlsplit
@@ -104,7 +104,7 @@ def _best_in(lead: Lead, meaning: Meaning | None) -> Quotation | None:
         return None
     is_passage = spans == [lead.span]
     weighed = meaning.closeness_of([span.of(document.text) for span in spans]) if meaning and not is_passage else None
-    closeness = weighed or [lead.closeness] * len(spans)
+    closeness: Sequence[float | None] = weighed or [lead.closeness] * len(spans)
     strengths = {span: reading.strength(span, close) for span, close in zip(spans, closeness, strict=True)}
     best = max(spans, key=lambda span: strengths[span] - flaws[span])
     strength = (lead.strength + max(strengths.values())) / 2

@@ -44,9 +44,10 @@ class Meaning:
     def closer_look(self, sentence: str, original: Original) -> float:
         """How much nearer it comes to one sentence of the nearest passage."""
         cosines, nearness = self._cosines(sentence, original), self.nearness(sentence, original)
-        if nearness is None or (vectors := self._sentences(max(cosines, key=cosines.__getitem__))) is None:
+        vectors = self._sentences(max(cosines, key=cosines.__getitem__)) if cosines else None
+        if nearness is None or vectors is None or (vector := self._vector(sentence)) is None:
             return USUAL_GAIN
-        return max(0, float((vectors @ self._vector(sentence)).max()) - nearness)
+        return max(0, float((vectors @ vector).max()) - nearness)
 
     def _cosines(self, sentence: str, original: Original) -> dict[str, float]:
         passages = original.passages or self._passages(original.text)
