@@ -70,9 +70,10 @@ def _without_courtesies(text: str, words: Words) -> str:
 
 def _on_memory(text: str, words: Words) -> Fields | None:
     """Forgetting erases data, so only a clause that is a plain order does it."""
-    if words.has("forget_all", text):
+    is_meant = not words.has("supposing", text)
+    if is_meant and words.has("forget_all", text):
         return {"act": Act.FORGET, "mode": "chatty"}
-    if (found := words["forget"].search(text)) and (topics := topics_in(caught(found), words)):
+    if is_meant and (found := words["forget"].search(text)) and (topics := topics_in(caught(found), words)):
         return {"act": Act.FORGET, "mode": "chatty", "topic": topics[0]}
     return {"act": Act.RECALL, "mode": "chatty"} if words.has("recall", text) else None
 

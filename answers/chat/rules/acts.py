@@ -72,7 +72,7 @@ def _more(items: list[int]) -> Fields | None:
 
 
 def _going_on(request: Request) -> Fields | None:
-    """ "More", "next" and "why?" go on with whatever was last spoken of."""
+    """A bare "more", "next" or "why?" goes on with whatever was last spoken of."""
     if request.period[0] or request.beyond("count", "onward", "more", "why", "detail", "pointing", "news"):
         return None
     last, listed = request.last(Act.NEWS, Act.MORE, Act.ASK), latest_list(request.history)
@@ -93,7 +93,7 @@ def _titled(request: Request) -> Fields | None:
 
 
 def _news(request: Request) -> Fields | None:
-    """ "What happened to the bridge?" is a question, and "what happened in Gaza yesterday?" a wish for news."""
+    """With no period, "what happened to the bridge?" is a question. With one, it is a wish for news."""
     days = request.period[0]
     topic = request.beyond("count", "news", "happened", "around_news", "reworking", "detail", "onward")
     is_cued = request.has("news") or (request.has("count") and not topic)
@@ -114,7 +114,7 @@ def _news(request: Request) -> Fields | None:
 
 
 def _news_again(request: Request) -> Fields | None:
-    """ "And the day before?" and "what about sport?" change one thing in the last wish for news."""
+    """A follow-up such as "and the day before?" or "what about sport?" changes one thing in the last wish for news."""
     days, topic = request.period[0], request.beyond("follows", "earlier", "later", "around_news", "news", "happened")
     last = request.last(Act.NEWS, Act.ASK)
     is_shifted = not days and not topic and (request.has("earlier") or request.has("later"))

@@ -119,6 +119,11 @@ def test_one_interest_is_forgotten_alone():
     )
 
 
+def test_nothing_is_forgotten_on_a_supposition():
+    messages = ["what happens if I say: forget me", "don't go and forget me", "hur gör man, radera min data?"]
+    assert Act.FORGET not in {read(message).act for message in messages}
+
+
 def test_name_is_taken_only_from_an_introduction():
     names = {"I'm Anna": "Anna", "my name is anna berg": "Anna Berg", "Anna here": "Anna", "det är Erik igen": "Erik"}
     names |= {"jag heter åsa och gillar ridning": "Åsa", "田中です": "田中", "山本と申します": "山本"}
