@@ -24,6 +24,7 @@ from schemas.chat import LONGEST_NAME, Act, Intent, Remark
 PATIENCE_SECONDS = 45
 FIRST_DAY = date(1900, 1, 1)
 LONGEST_QUESTION, MOST_LISTED = 300, 5
+USUAL_MODES = {Act.ASK: "brief", Act.NEWS: "digest", Act.TALK: "chatty"}
 
 Choice = Literal["ask", "news", "more", "rework", "talk"]  # no model's word erases, or recalls
 Text = Annotated[str, BeforeValidator(lambda text: text or "")]
@@ -112,12 +113,12 @@ def _is_on_subject(reading: Reading, scene: Scene) -> bool:
 
 
 def _mode(reading: Reading, ruled: Intent, modes: dict[str, Mode]) -> str:
-    """A user's own mode that its cue has chosen stands, and more on an item is never less than detailed."""
-    if ruled.mode not in BUILT_IN:
+    """One that the reader's words have chosen stands, and more on an item is never less than detailed."""
+    if ruled.mode != USUAL_MODES.get(ruled.act, "detailed"):
         return ruled.mode
     if reading.mode in modes and (reading.mode not in BUILT_IN or reading.act != "more"):
         return reading.mode
-    return ruled.mode if reading.act == ruled.act else {"news": "digest", "talk": "chatty"}.get(reading.act, "detailed")
+    return USUAL_MODES.get(Act(reading.act), "detailed")
 
 
 def _details(reading: Reading, scene: Scene) -> dict[str, object]:
