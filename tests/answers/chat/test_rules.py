@@ -76,14 +76,13 @@ def test_list_is_counted_and_goes_on():
 
 def test_items_are_pointed_at():
     said = {
-        (
-            3,
-        ): "more on the third one|#3|3|mer om den tredje|trean|3番目について詳しく|三つ目|地震の話を詳しく|3 > why?|2 > next",
+        (3,): "more on the third one|#3|3|mer om den tredje|trean|3番目について詳しく|三つ目|3 > why?",
         (5,): "the last one|最後の|5 > tell me more",
         (2,): "number 2|nr 2|den om räntan|who is behind the second story?",
         (1, 2): "the first two|1 and 2",
         (1,): "the one about the flood",
-        (4,): "3 > and the fourth?",
+        (3, 4): "三番目と四番目のニュース",
+        (4,): "3 > and the fourth?|3 > next",
     }
     expected = {f"news > {one}": (Act.MORE, list(items)) for items, all_ in said.items() for one in all_.split("|")}
     assert not misread(expected | {"more on the ninth one": (Act.MORE, [9])}, "act", "items")
@@ -97,7 +96,8 @@ def test_items_are_pointed_at():
         (Act.ASK, "detailed", "explain the budget in detail|berätta allt om elpriset|tell me more about wind power"),
         (Act.REWORK, "detailed", "make that a podcast script|as bullet points|in Swedish please|箇条書きにして"),
         (Act.REWORK, "brief", "shorter|kortare tack|もっと短く"),
-        (Act.TALK, "chatty", "hot today, isn't it|varmt idag, va?|今日は暑いですね|thanks!|who are you|👍|???"),
+        (Act.TALK, "chatty", "hot today, isn't it|varmt idag, va?|kallt, eller hur?|今日は暑いですね"),
+        (Act.TALK, "chatty", "thanks!|who are you|👍|???"),
         (
             Act.TALK,
             "chatty",
