@@ -68,7 +68,7 @@ class Item(BaseModel):
 class Turn(Answer):
     mode: str = Field(description="brief, detailed, digest, chatty, or a mode of your own.")
     language: str
-    items: list[Item] = []
+    items: list[Item] = Field([], description="The entries of its numbered list.")
     chat: UUID = Field(description="Send it with the next message.")
     person: str | None = Field(None, description="Who the reader is taken to be.")
 
