@@ -1,10 +1,10 @@
 """Adds a search to the interests of whoever made it."""
 
-import asyncio
 import logging
 
 import psycopg
 from fastapi import Request
+from fastapi.concurrency import run_in_threadpool
 
 from answers.chat import memory
 from answers.resources import Resources
@@ -24,7 +24,7 @@ async def note_search(request: Request, resources: Resources, grant: Grant, pers
     reader = memory.reader_of(grant, browsers.browser_key(request))
     try:
         label = None if grant.is_public else person
-        await asyncio.to_thread(memory.learn_from_search, resources.pool, reader, label, query)
+        await run_in_threadpool(memory.learn_from_search, resources.pool, reader, label, query)
     except (KvarnError, psycopg.Error) as error:  # whose message may quote the query
         logger.warning("A search could not be remembered: %s", type(error).__name__)
 

@@ -54,6 +54,10 @@ def find(connection: Connection, realm: str, key: str) -> Person | None:
     return row and Person(*row)
 
 
+def names(connection: Connection, realm: str) -> list[str]:
+    return [name for (name,) in queries.names(connection, realm=realm)]
+
+
 def meet(connection: Connection, realm: str, key: str | None, name: str | None) -> UUID:
     """A new browser may push out the one that has been away the longest."""
     if key == BROWSER and not find(connection, realm, key):

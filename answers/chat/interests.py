@@ -17,7 +17,8 @@ STORIES_READ, KEYWORDS_READ = 3, 4
 def hear(connection: Connection, person: UUID, intent: Intent) -> None:
     """What the reader says in so many words."""
     if intent.act is Act.FORGET:
-        drop(connection, person, intent.topic)
+        for topic in intent.topic.split(", "):
+            drop(connection, person, topic)
     lessons = [
         Lesson(key_of(topic), topic, weight, "said")
         for weight, stated in ((SAID, intent.likes), (-SAID, intent.dislikes))
@@ -28,11 +29,11 @@ def hear(connection: Connection, person: UUID, intent: Intent) -> None:
 
 
 def infer(connection: Connection, person: UUID, exchange: Exchange) -> None:
-    """From a turn that has found something. Small talk teaches nothing."""
+    """From a turn that has found something. Small talk and calculations teach nothing."""
     intent, turn = exchange.intent, exchange.turn
     if intent.act is Act.MORE:
         _teach(connection, person, list(_read(connection, exchange)))
-    elif turn.sources or turn.tables:
+    elif turn.sources:
         _teach(connection, person, [Lesson(key_of(topic), topic, ASKED, "asked") for topic in _asked(exchange)])
 
 

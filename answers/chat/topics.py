@@ -8,6 +8,7 @@ from itertools import groupby
 from more_itertools import windowed
 
 from answers.builtin.wording import LISTS, WORD, wording_for
+from answers.chat.rules.wording import words_for
 from answers.query import parse
 from jobs.summary import language as grammar
 from jobs.summary.language import Role
@@ -35,7 +36,8 @@ def terms_of(text: str, language: str) -> list[str]:
     pieces, lexicon = _pieces(text), grammar.language_of(language)
     roles = {piece: lexicon.word(piece, piece != pieces[0] and piece.istitle()).role for piece in pieces}
     roles |= {piece: Role.NOUN for piece in pieces if words.UNSPACED.match(piece) or piece[1:].isupper()}
-    telling = _telling(pieces, wording_for(language).words("filler", "anyone", "counting"))
+    generic = wording_for(language).words("filler", "anyone", "counting") | words_for(language).lists["generic"]
+    telling = _telling(pieces, generic)
     wanted = {piece for piece in telling if roles[piece] in (*TELLING, Role.ADJECTIVE)}
     runs = (list(alike) for run in _runs(pieces, wanted) for _, alike in groupby(run, str.islower))
     return _terms(run for run in runs if any(roles[piece] in TELLING for piece in run))

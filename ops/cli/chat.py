@@ -100,7 +100,7 @@ def memory(
 
 
 def _list_people(pool: "Pool", reader: "Reader", as_json: bool) -> None:
-    from store.roster import names
+    from store.people import names
 
     with pool.connection() as connection:
         known = names(connection, reader.realm)

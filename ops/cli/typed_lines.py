@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import BinaryIO
 
 from ops.cli.output import say
-from schemas.encoding import legacy_encoding
+
+ENCODINGS = ["utf-8", "cp1252", "cp932", "euc-jp"]  # one line is too short to tell more apart
 
 
 def typed_lines(stream: BinaryIO) -> Iterator[str]:
@@ -26,7 +28,12 @@ def byte_lines(stream: BinaryIO) -> Iterator[bytes]:
 
 
 def as_text(raw: bytes, where: str) -> str:
-    text = raw.decode(legacy_encoding([raw]) or "utf-8", "replace")
+    with suppress(UnicodeDecodeError):
+        return raw.decode()
+    import chardet  # slow to import, and seldom needed
+
+    encoding = chardet.detect(raw, include_encodings=ENCODINGS, prefer_superset=True)["encoding"]
+    text = raw.decode(encoding or "utf-8", "replace")
     if "\ufffd" in text:
         say(f"kvarn: {where} is not valid UTF-8, and some of its letters are lost. Save it as UTF-8.")
     return text

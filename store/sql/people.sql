@@ -66,3 +66,6 @@ DELETE FROM people WHERE id IN (
     WHERE key = '' AND seen_at < now() - make_interval(days => :days)
        OR key IS NULL AND NOT EXISTS (SELECT FROM chats WHERE person = people.id)
     FOR UPDATE SKIP LOCKED);
+
+-- name: names(realm)
+SELECT name FROM people WHERE realm = :realm AND name IS NOT NULL ORDER BY key;

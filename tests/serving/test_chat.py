@@ -16,7 +16,8 @@ from fastapi import HTTPException
 from typer.testing import CliRunner
 
 from answers.chat.memory import Reader, learn, open_chat, reader_of
-from answers.chat.relay import TROUBLES, OwnModel, Relay, Relayed
+from answers.chat.relay import TROUBLES, Relay, Relayed, RelayedModel
+from answers.notes import NOTES
 from jobs.llm.client import TooLongError, ToolsRefusedError
 from ops.cli.app import app
 from ops.cli.conversation import Conversation, own_zone, talk
@@ -27,7 +28,6 @@ from schemas.errors import BadInputError, NotFoundError, UnavailableError
 from serving import chat_queue, client
 from serving.access.rations import Rations
 from serving.chat_queue import ChatQueue
-from serving.chats import PHRASES
 from tests.eventually import eventually
 from tests.serving.access.conftest import bearer, two_ports
 from tests.serving.console.conftest import database, database_url, publish, send  # noqa: F401
@@ -100,7 +100,7 @@ def test_those_who_wait_hear_their_place_in_their_language_and_hanging_up_frees_
         waiting = second.enter_context(streamed(site.http, "What is the news?"))
         assert next(waiting)[1]["place"] == 1
         with streamed(site.http, "Vad har hänt i dag?") as third:
-            assert next(third) == ("queued", {"place": 2, "note": PHRASES["sv"]["queued"].format(2)})
+            assert next(third) == ("queued", {"place": 2, "note": NOTES["sv"]["queued"].format(2)})
             assert site.http.get("/v1/search", params={"q": "bridge"}).json()
             second.close()
             assert next(third)[1]["place"] == 1
@@ -115,7 +115,7 @@ def test_turn_that_waited_with_no_stream_says_so(site, turns):
         connection = client.HTTPConnection("127.0.0.1", site.settings.http_port)
         connection.request("POST", "/v1/chat", json.dumps({"message": "Hello"}), {"Content-Type": "application/json"})
         eventually(lambda: len(site.app.state.chats._queue._tickets) == 2)
-    assert json.load(connection.getresponse())["notes"] == [PHRASES["en"]["waited"]]
+    assert json.load(connection.getresponse())["notes"] == [NOTES["en"]["waited"]]
     connection.close()
 
 
@@ -156,8 +156,9 @@ def test_refused_key_ends_in_an_answer_with_a_note_and_no_second_call(site):
             heard.append(event)
             if event == "call":
                 site.public.post(f"/v1/chat/replies/{data['id']}", json={"status": 401, "body": None})
-    assert (heard.count("call"), data["outcome"], data["notes"][0]) == (1, "server_built", PHRASES["en"]["key"])
+    assert (heard.count("call"), data["outcome"], data["notes"][0]) == (1, "server_built", NOTES["en"]["key"])
     assert TEXT[:-1] in data["answer"]
+    assert site.public.get("/v1/chat/history", params={"chat": data["chat"]}).json()["exchanges"][0]["turn"] == data
 
 
 def answered_with(*replies, request=REQUEST):
@@ -169,7 +170,7 @@ def answered_with(*replies, request=REQUEST):
         if left:
             relay.hand_back(id, reader, Relayed(**left.pop(0)))
 
-    model = OwnModel(relay, reader, browser)
+    model = RelayedModel(relay, reader, browser)
     try:
         return asyncio.run(model.complete(request, 0)).text, sent, model.trouble
     except (BadInputError, NotFoundError, UnavailableError) as error:
@@ -192,7 +193,7 @@ def answered_with(*replies, request=REQUEST):
 def test_providers_fault_becomes_the_fitting_error(replies, outcome, trouble, monkeypatch):
     monkeypatch.setattr("answers.chat.relay.CALL_SECONDS", 0.01)
     assert answered_with(*replies)[::2] == (outcome, trouble)
-    assert all({trouble, *TROUBLES.values(), *PHRASES["en"]} <= set(phrases) for phrases in PHRASES.values())
+    assert all({trouble, *TROUBLES.values(), *NOTES["en"]} <= set(phrases) for phrases in NOTES.values())
 
 
 def test_refused_request_is_sent_again_without_what_providers_differ_on():
@@ -230,6 +231,11 @@ def test_read_only_token_chats_and_erases_only_its_own_realm(site):
 def test_lines_are_read_however_they_were_saved(encoding):
     saved = "Hej\r\n\r\n  \r\nVad hände igår?\r\nMer om tvåan".encode(encoding)
     assert list(typed_lines(BytesIO(saved))) == ["Hej", "Vad hände igår?", "Mer om tvåan"]
+
+
+@pytest.mark.parametrize(("line", "encoding"), [("What’s new?", "cp1252"), ("I’m Anna", "cp1252"), ("次", "cp932")])
+def test_short_line_in_a_legacy_encoding_is_read(line, encoding):
+    assert list(typed_lines(BytesIO(line.encode(encoding)))) == [line]
 
 
 def test_command_keeps_one_chat_and_the_turns_before_a_failure(site, turns, monkeypatch, tmp_path):

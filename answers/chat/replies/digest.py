@@ -52,5 +52,6 @@ def _why_none(draft: Draft, listing: Listing) -> list[str]:
 
 def _about(draft: Draft, phrase: str, listing: Listing) -> str:
     say = draft.say
-    period = say("last_24_hours") if listing.is_last_24_hours else say.period(listing.since, listing.until)
+    until = max(listing.since, min(listing.until, say.today))
+    period = say("last_24_hours") if listing.is_last_24_hours else say.period(listing.since, until)
     return say(f"{phrase}_on" if listing.topic else phrase, period=period, topic=echo(listing.topic))

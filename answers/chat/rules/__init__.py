@@ -74,7 +74,7 @@ def _on_memory(text: str, words: Words) -> Fields | None:
     if is_meant and words.has("forget_all", text):
         return {"act": Act.FORGET, "mode": "chatty"}
     if is_meant and (found := words["forget"].search(text)) and (topics := topics_in(caught(found), words)):
-        return {"act": Act.FORGET, "mode": "chatty", "topic": topics[0]}
+        return {"act": Act.FORGET, "mode": "chatty", "topic": ", ".join(topics)}
     return {"act": Act.RECALL, "mode": "chatty"} if words.has("recall", text) else None
 
 

@@ -70,6 +70,13 @@ def words_for(language: str) -> Words:
     return _all_words().get(language, _all_words()["en"])
 
 
+def compile_patterns() -> None:
+    """Ahead of the first message, which would wait half a second for those of its language."""
+    for words in _all_words().values():
+        for name in words.data["patterns"]:
+            words.has(name, "")
+
+
 def caught(found: re.Match[str]) -> str:
     """What the group of the matching line holds."""
     return next(filter(None, found.groups()), "")

@@ -184,3 +184,14 @@ def test_turns_of_one_chat_may_come_at_once(say, monkeypatch):
     assert len(say("Again", chat).history) == 6
     monkeypatch.setattr(memory, "LATEST_EXCHANGES", 2)
     assert [exchange.message for exchange in say("Last", chat).history] == ["Again", "Last"]
+
+
+def test_calculations_and_generic_words_teach_nothing(say):
+    table = Table(title="Outlets", columns=[], rows=[])
+    assert not weights(say("How many per newspaper?", act="ask", tables=[table]))
+    assert terms_of("Which source has an article on malaria?", "en") == ["malaria"]
+
+
+def test_several_interests_are_forgotten_at_once(say):
+    chat = say("I like these", likes=["chess", "golf", "jazz"])
+    assert list(weights(say("Forget two", chat, act="forget", topic="chess, golf"))) == ["jazz"]

@@ -170,3 +170,19 @@ def test_language_stays_unless_the_message_tells():
 
 def test_very_long_message_is_read_from_its_start():
     assert read("I'm Anna. " + "I like " * 14_000).name == "Anna"
+
+
+def test_bare_order_forgets_interests_and_nothing_else():
+    topics = {"forget football and chess": "football, chess", "Glöm musik.": "musik", "音楽を忘れて": "音楽"}
+    assert not misread({message: (Act.FORGET, topic) for message, topic in topics.items()}, "act", "topic")
+    others = ("forget it", "Forget about that", "glöm det", "glöm inte fotboll", "それは忘れて", "remove tariffs")
+    assert not [message for message in others if read(message).act is Act.FORGET]
+
+
+def test_wish_to_be_remembered_is_no_question():
+    expected = {
+        "Please remember that I like trains": (Act.TALK, ["trains"]),
+        "Kom ihåg att jag gillar schack": (Act.TALK, ["schack"]),
+        "サッカーが好きだと覚えておいて": (Act.TALK, ["サッカー"]),
+    }
+    assert not misread(expected, "act", "likes")
