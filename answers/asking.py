@@ -20,6 +20,7 @@ from answers.agent.toolbox import Toolbox
 from answers.builtin import build_answer, language_of
 from answers.calculations import private_values
 from answers.guards.register import Register
+from answers.notes import note
 from answers.resources import Resources
 from answers.tools.results import clipped
 from answers.veiling import VeiledEmbedders
@@ -34,12 +35,6 @@ from store.database import storable
 from store.model_servers import with_servers
 
 MOST_FAULTS = 10
-# A note is never made of what a model or its server has said, since nothing has checked that.
-NO_MODEL = "No language model is set, so Kvarn built this answer itself."
-PUBLIC = "No language model answers a public caller, so Kvarn built this answer itself."
-NOT_ASKED = "No language model was asked, since the private names or the prompts cannot be read."
-NO_REPLY = "The language model gave no usable reply, so Kvarn built this answer itself."
-REFUSED = "The language model's answer failed the checks twice, so Kvarn built this one itself."
 
 
 async def ask(
@@ -70,7 +65,7 @@ async def _researched(inquiry: "Inquiry", cast: Cast, on_finding: Callable[[Find
 
 @dataclass
 class Inquiry:
-    """The work on one answer. `excuse` says why the server would have to build it, and `chat` is for the log."""
+    """The work on one answer. `excuse` names the note on why the server would build it. `chat` is for the log."""
 
     resources: Resources
     grant: Grant
@@ -79,6 +74,7 @@ class Inquiry:
     chat: UUID | None = None
     register: Register = field(default_factory=Register)
     excuse: str | None = None
+    _cause: str = ""
     _veil: Veil | None = None
 
     def __post_init__(self) -> None:
@@ -103,7 +99,7 @@ class Inquiry:
             try:
                 yield
             except Exception:
-                self.excuse = NO_REPLY
+                self.excuse = "no_reply"
                 raise
 
     async def checked(self, draft: Reply, research: Research, veil: Veil, standard: Standard) -> Answer | None:
@@ -117,22 +113,23 @@ class Inquiry:
             judged = await asyncio.to_thread(judge.judge, second, method, log, Outcome.REWRITTEN)
         if isinstance(judged, list):
             log.give_up("The rewrite failed its checks too.")
-            self.excuse = REFUSED
+            self.excuse = "failed_checks"
             return None
         return judged
 
-    def excused(self, built: Answer) -> Answer:
-        return built.model_copy(update={"notes": [self.excuse, *built.notes]}) if self.excuse else built
+    def excused(self, built: Answer, language: str = "en") -> Answer:
+        excuses = [note(self.excuse, language, self._cause)] if self.excuse else []
+        return built.model_copy(update={"notes": excuses + built.notes})
 
     async def _prepared(self, roles: Sequence[RoleName], prompted: str, held: AsyncExitStack) -> Cast | None:
         castings = list(filter(None, map((self.own_model or self.resources.settings).casting, roles)))
         if not castings or (self.grant.is_public and not self.own_model):
-            self.excuse = PUBLIC if self.grant.is_public else NO_MODEL
+            self.excuse = "public" if self.grant.is_public else "no_model"
             return None
         try:
             return await asyncio.to_thread(self._prepare, castings, prompted, held)
         except KvarnError as error:
-            self.excuse = f"{NOT_ASKED} {error}" if self.grant.sees_everything else NOT_ASKED
+            self.excuse, self._cause = "not_asked", str(error) if self.grant.sees_everything else ""
             return None
 
     def _prepare(self, castings: list[Casting], prompted: str, held: AsyncExitStack) -> Cast:

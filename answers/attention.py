@@ -2,19 +2,20 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractContextManager, asynccontextmanager, suppress
 from weakref import WeakValueDictionary
 
-from answers.resources import Resources
 from jobs.llm.sharing import queue_of
 from schemas.errors import UnavailableError
 from schemas.models import Model
 from store.attention import ask_for_room
-from store.pool import Pool
+from store.database import Connection
 
 REMINDER_SECONDS = 1
+
+Lender = Callable[[], AbstractContextManager[Connection]]
 
 _waiting = Counter[str]()
 _messenger = ThreadPoolExecutor(1)  # a Postgres that hangs takes no thread from a turn
@@ -22,11 +23,11 @@ _gates = WeakValueDictionary[tuple[object, ...], asyncio.Semaphore]()
 
 
 @asynccontextmanager
-async def attention(resources: Resources, model: Model) -> AsyncIterator[None]:
+async def attention(lend: Lender, model: Model) -> AsyncIterator[None]:
     """`model` has its addresses. Nothing is stored: the request lapses unless it is repeated, and nobody awaits it."""
     queues = [queue_of(model, url) for url in model.urls]
     _waiting.update(queues)
-    reminding = asyncio.create_task(_keep_asking(resources.pool, queues))
+    reminding = asyncio.create_task(_keep_asking(lend, queues))
     try:
         yield
     finally:
@@ -42,9 +43,9 @@ def gate_of(model: Model) -> asyncio.Semaphore | None:
     return _gates.setdefault(key, asyncio.Semaphore(model.slots * len(model.urls)))
 
 
-async def _keep_asking(pool: Pool, queues: list[str]) -> None:
+async def _keep_asking(lend: Lender, queues: list[str]) -> None:
     def ask() -> None:
-        with suppress(UnavailableError), pool.connection() as connection:
+        with suppress(UnavailableError), lend() as connection:
             for queue in queues:
                 ask_for_room(connection, queue, _waiting[queue] // len(queues))
 

@@ -1,11 +1,14 @@
 """Explains a keyword on first use, and keeps the explanation until its articles change."""
 
 import asyncio
+import time
 from collections.abc import Awaitable
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from answers.agent.cast import Player
+from answers.attention import attention
 from answers.keywords import find_subject
 from answers.models import Completer, reach, within
 from jobs.keywords.evidence import Evidence, gather
@@ -23,12 +26,15 @@ from store import explanations
 from store.database import Connection, connect
 from store.keywords import Subject, articles_about
 from store.model_calls import record_consultation
+from store.model_servers import with_servers
 from store.pool import Pool
 
 PATIENCE_SECONDS = 45
-IN_PASSING_SECONDS = 10
+IN_PASSING_SECONDS, REST_SECONDS = 10, 600
 READ_ARTICLES = 30
 FALLBACK = Misstep(MisstepKind.FALLBACK, "The rewrite failed its checks too, so the built-in explanation stands.")
+
+_passed_over: dict[tuple[str, str], float] = {}  # until when, by keyword and recipe
 
 
 def explain_to(grant: Grant, settings: Settings, typed: str) -> Explanation:
@@ -62,9 +68,26 @@ async def explain_in_passing(pool: Pool, subject: Subject, player: Player | None
     if isinstance(found, Explanation):
         return found
     if player and writer:
-        await found.consult(writer, found.ask(writer, player, IN_PASSING_SECONDS))
-    await asyncio.to_thread(_store, pool, found, writer)
+        await _write_unless_passed_over(pool, found, (subject.key, writer.recipe), writer, player)
+    else:
+        await asyncio.to_thread(_store, pool, found, None)
     return found.explanation
+
+
+async def _write_unless_passed_over(
+    pool: Pool, composition: "Composition", key: tuple[str, str], writer: WriteExplanation, player: Player
+) -> None:
+    """The articles' own words do while another turn is writing it, and for a while after the model was too slow."""
+    began = time.monotonic()
+    if began < _passed_over.get(key, 0):
+        return
+    _passed_over[key] = began + REST_SECONDS
+    try:
+        await composition.consult(writer, composition.ask(writer, player, IN_PASSING_SECONDS))
+        await asyncio.to_thread(_store, pool, composition, writer)
+    finally:
+        if time.monotonic() - began < IN_PASSING_SECONDS or not composition.explanation.notice:
+            _passed_over.pop(key, None)
 
 
 def _kept_or_begun(
@@ -129,7 +152,8 @@ class Composition:
         raise BadInputError("its reply failed the checks twice. See api.missteps.")
 
     async def _reach(self, connection: Connection, writer: WriteExplanation) -> Draft:
-        async with reach(connection, writer.casting, PATIENCE_SECONDS) as client:
+        waiting = attention(lambda: nullcontext(connection), with_servers(connection, writer.casting))
+        async with waiting, reach(connection, writer.casting, PATIENCE_SECONDS) as client:
             return await self.ask(writer, client, PATIENCE_SECONDS)
 
     async def _note(self, call: Call) -> None:

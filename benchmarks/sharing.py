@@ -64,7 +64,7 @@ class Trial:
         return time.monotonic() - started
 
     async def chat(self, waits: list[float]) -> None:
-        async with attention(self._resources, self._model):
+        async with attention(self._resources.pool.connection, self._model):
             while True:
                 waits.append(await self.call())
 

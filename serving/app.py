@@ -10,8 +10,9 @@ from fastapi.staticfiles import StaticFiles
 from answers.resources import Resources
 from answers.search import load_embedders
 from schemas.settings import Settings
-from serving import access, api, console, health, mcp_server, metrics, openapi
+from serving import access, api, health, mcp_server, metrics, openapi
 from serving.chats import Chats
+from serving.console import routes as console
 from serving.console.pages import STATIC
 from serving.refusals import explain_refusals
 from store.pool import Pool

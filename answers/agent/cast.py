@@ -57,7 +57,7 @@ class Line:
     async def _opened(self) -> Completer:
         if not self._client:
             self._client = await self._held.enter_async_context(client_of(self._model))
-            await self._held.enter_async_context(attention(self._resources, self._model))
+            await self._held.enter_async_context(attention(self._resources.pool.connection, self._model))
         return self._client
 
 

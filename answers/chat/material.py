@@ -10,10 +10,9 @@ from answers.builtin.wording import wording_for
 from answers.chat.news import Listing, sources_on, stories_for
 from answers.chat.news.following import listed
 from answers.chat.scene import Scene
+from answers.notes import note
 from answers.tools.results import Result, Source, fitting
 from schemas.chat import Act, Item
-
-OTHER_DAYS = "There is no news from the days that were meant. These stories are the latest, from {}."
 
 
 class Story(BaseModel):
@@ -68,8 +67,9 @@ def _for_follow_up(scene: Scene, toolbox: Toolbox) -> Material | None:
 
 def _for_stories(scene: Scene, listing: Listing, toolbox: Toolbox) -> Material:
     is_news = scene.intent.act is Act.NEWS
-    note = OTHER_DAYS.format(listing.last_day) if is_news and listing.last_day and not listing.topic else None
-    stories = Stories(note=note, stories=[Story(articles=sources) for sources in listing.sources])
+    is_of_other_days = is_news and listing.last_day and not listing.topic
+    days = note("other_days", scene.intent.language, listing.last_day) if is_of_other_days else None
+    stories = Stories(note=days, stories=[Story(articles=sources) for sources in listing.sources])
     subjects = [listing.topic if is_news else scene.message, *(item.title for item in listing.items)]
     steps = [toolbox.hand_over("stories", stories)]
-    return Material(list(filter(None, subjects)), steps, listing.items, [note] if note else [])
+    return Material(list(filter(None, subjects)), steps, listing.items, [days] if days else [])

@@ -58,7 +58,7 @@ class Relay:
         reply.set_result(relayed)
 
 
-class OwnModel:
+class RelayedModel:
     """The `Completer` of one turn. `trouble` names what the reader should be told."""
 
     def __init__(self, relay: Relay, reader: Reader, send: Callable[[str, dict[str, Any]], None]) -> None:

@@ -18,13 +18,14 @@ from answers.chat.desk import best_draft
 from answers.chat.material import Material, material_for
 from answers.chat.modes import modes_of
 from answers.chat.numbering import in_order_told, numbered
+from answers.chat.relay import RelayedModel
 from answers.chat.replies import built_reply
 from answers.chat.rules import understand
 from answers.chat.scene import Scene
 from answers.chat.writer import Writer
 from answers.digest import read_period
-from answers.models import Completer
 from answers.narrator import LOOKING, Narrator, own_note
+from answers.notes import note
 from answers.resources import Resources
 from schemas.access import Grant
 from schemas.answers import Answer, Finding
@@ -36,8 +37,6 @@ from store.database import storable
 
 ROLES: tuple[RoleName, ...] = ("assistant", "writer", "desk")
 BY_RULE_ALONE = (Act.RECALL, Act.FORGET)
-LONG_MESSAGE = "The message is very long, so only its beginning and its end were read."
-LONG_CHAT = "The conversation is long, so the language model was shown only a part of it."
 
 Said = tuple[Answer, list[Item]]
 
@@ -48,26 +47,26 @@ async def respond(
     reader: memory.Reader,
     message: Message,
     tell: Callable[[str], None],
-    own_model: Completer | None = None,
+    own_model: RelayedModel | None = None,
 ) -> Turn:
     """Raises only for a grant that may not read, an unknown persona or zone, and where not even rules can answer."""
     grant.require_reading()
     own = OwnModel(storable(message.own_model), own_model) if own_model and message.own_model else None
     inquiry = Inquiry(resources, grant, shortened(storable(message.message)), own)
-    turn = await asyncio.to_thread(Turning, inquiry, reader, message)
+    turn = await asyncio.to_thread(Turning, inquiry, reader, message, own_model)
     return await turn.take(tell)
 
 
 class Turning:
     """A turn in the making. Its scene changes once, when the message has been understood and learnt from."""
 
-    def __init__(self, inquiry: Inquiry, reader: memory.Reader, message: Message) -> None:
+    def __init__(self, inquiry: Inquiry, reader: memory.Reader, message: Message, relayed: RelayedModel | None) -> None:
         resources, said, chatting = inquiry.resources, inquiry.question, inquiry.resources.settings.chat
         persona, now = _persona(chatting, message.persona), _now(message.timezone)
-        self._inquiry, self._modes = inquiry, modes_of(chatting)
-        self._notes = [LONG_MESSAGE] if len(said) < len(storable(message.message)) else []
+        self._inquiry, self._modes, self._relayed = inquiry, modes_of(chatting), relayed
         self._chat = chat = memory.open_chat(resources.pool, reader, message.chat, message.person)
         intent = understand(said, chat.history, self._modes, now.date())
+        self._notes = [note("long_message", intent.language)] if len(said) < len(storable(message.message)) else []
         mode = self._modes[intent.mode]
         self._scene = Scene(resources, inquiry.grant, said, intent, mode, persona, chat.history, chat.memory, now)
         inquiry.chat = chat.id
@@ -104,7 +103,9 @@ class Turning:
         writer = await asyncio.to_thread(Writer, self._inquiry, self._scene, cast, plan, material, hear)
         if not (answer := await best_draft(self._scene, writer, cast, hear)):
             return None
-        self._notes += material.notes + [LONG_CHAT] * (plan.is_trimmed or writer.brief.is_cut)
+        self._notes += material.notes + [note("long_chat", plan.intent.language)] * (
+            plan.is_trimmed or writer.brief.is_cut
+        )
         return _with_items(answer, plan.intent.act, material.items)
 
     def _learn(self, intent: Intent) -> None:
@@ -115,7 +116,9 @@ class Turning:
     def _finish(self, written: Said | None) -> Turn:
         scene, chat, intent = self._scene, self._chat, self._scene.intent
         answer, items = written or built_reply(scene, self._inquiry.register)
-        notes = self._notes + (answer if written else self._inquiry.excused(answer)).notes
+        notes = self._notes + (answer if written else self._inquiry.excused(answer, intent.language)).notes
+        if self._relayed and self._relayed.trouble:
+            notes.insert(0, note(self._relayed.trouble, intent.language))
         about = {"mode": intent.mode, "language": intent.language, "chat": chat.id, "person": chat.memory.name}
         turn = Turn(**dict(answer) | about | {"notes": notes, "items": items})
         exchange = Exchange(message=scene.message, intent=intent, turn=turn, said_at=scene.now)

@@ -1,6 +1,7 @@
 """The writer: it gets what the server has found, and gives only drafts that have passed the guards."""
 
 import asyncio
+import re
 from collections.abc import Callable, Sequence
 
 from answers.agent.brief import Brief
@@ -23,6 +24,9 @@ from jobs.grounding import QUOTATION, language_name
 from schemas.answers import Answer, Finding
 from schemas.calls import Misstep, MisstepKind, Reply
 from schemas.chat import Act
+
+# Small talk need cite nothing, so only its look tells it from a broken reply.
+DEBRIS = re.compile(r"[{}\ufffd]|<[\w/|!<]|[%@$&^\\]{2}")
 
 
 class Writer:
@@ -95,7 +99,8 @@ class Writer:
     def _faults(self, verdict: Verdict) -> list[Misstep]:
         """A quotation keeps the language of its source."""
         text, intent = verdict.text, self._scene.intent
-        if text.lstrip("`json \n").startswith(("{", "[{")) or not any(map(str.isalpha, text)):
+        is_debris = not verdict.sources and not verdict.tables and DEBRIS.search(text)
+        if is_debris or text.lstrip("`json \n").startswith(("{", "[{")) or not any(map(str.isalpha, text)):
             return [NO_PROSE]
         if not reads_as(QUOTATION.sub("", text), intent.language, cannot_answer(intent.language)):
             return [Misstep(MisstepKind.WRONG_LANGUAGE, f"The answer is not in {language_name(intent.language)}.")]

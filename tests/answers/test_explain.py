@@ -104,7 +104,10 @@ def test_word_that_is_no_keyword_is_explained_and_an_unknown_one_gets_near_match
 
 
 @pytest.mark.usefixtures("news")
-def test_two_who_ask_at_once_cause_one_call_and_another_recipe_a_new_one(database, database_url):
+def test_two_who_ask_at_once_cause_one_call_and_another_recipe_a_new_one(database, database_url, monkeypatch):
+    rooms = []
+    monkeypatch.setattr("answers.attention.ask_for_room", lambda *asked: rooms.append(asked))
+
     def ask(_):
         with connect(database_url) as connection:
             return explain(connection, with_model(server), "Zorvex")
@@ -112,7 +115,7 @@ def test_two_who_ask_at_once_cause_one_call_and_another_recipe_a_new_one(databas
     explain(database, BUILTIN, "Zorvex")
     with ScriptedServer(faithful, latency=0.2) as server, ThreadPoolExecutor(2) as pool:
         one, other = pool.map(ask, range(2))
-        assert (len(server.requests), one.kept + other.kept) == (1, 1)
+        assert (len(server.requests), one.kept + other.kept, bool(rooms)) == (1, 1, True)
         assert (one.method, one.explanation) == (other.method, other.explanation) == (MODEL, "Zorvex bygger batterier.")
         assert [citation.text for citation in one.citations] == [DEFINITION]
         assert not explain(database, with_model(server).replacing({"roles": {"writer": {"seed": 1}}}), "Zorvex").kept

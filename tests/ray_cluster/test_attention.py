@@ -5,13 +5,11 @@ import threading
 
 from answers.attention import attention, gate_of
 from answers.models import client_of
-from answers.resources import Resources
 from jobs.llm.protocol import new_session
 from jobs.llm.sharing import FEWEST, queue_of
 from jobs.llm.switchboard import Switchboard
 from schemas.ledger import SUMMARISE, Priority
 from schemas.models import Model
-from schemas.settings import Settings
 from store import ledger
 from store.pool import Pool
 from tests.dispatching import dispatcher_for
@@ -59,8 +57,8 @@ def test_chat_passes_a_backlog_and_no_work_is_lost_or_doubled(database, database
     publish([speech(str(n), f"Bron har {n} pelare.") for n in range(BACKLOG)], model_follows=True)
     database.execute("UPDATE work SET priority = %s", [int(Priority.REPROCESS)])
 
-    async def chat(resources):
-        async with attention(resources, server.model):
+    async def chat(pool):
+        async with attention(pool.connection, server.model):
             reply = asyncio.create_task(call(server.model))
             await until(lambda: len(server.requests) > BACKLOG + LIVE and server.open == FEWEST + LIVE + 1)
             server.go.set()
@@ -71,7 +69,7 @@ def test_chat_passes_a_backlog_and_no_work_is_lost_or_doubled(database, database
             eventually(lambda: server.open == BACKLOG)
             publish([speech(f"live-{n}", f"Färjan har {n} däck.") for n in range(LIVE)], model_follows=True)
             eventually(lambda: server.open == BACKLOG + LIVE)
-            asyncio.run(chat(Resources(Settings(), pool, None)))
+            asyncio.run(chat(pool))
         finally:
             server.go.set()
         eventually(lambda: not ledger.backlog(database, SUMMARISE, 1))
@@ -118,7 +116,7 @@ def test_chats_of_one_process_share_the_slots_that_are_set():
 
 def test_chat_is_answered_while_postgres_is_away():
     async def chat():
-        async with attention(Resources(Settings(), Pool(None), None), server.model):  # a pool that is not open
+        async with attention(Pool(None).connection, server.model):  # a pool that is not open
             return await call(server.model)
 
     with HeldServer() as server:

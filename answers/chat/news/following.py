@@ -38,7 +38,7 @@ def listed(history: list[Exchange]) -> list[Item]:
     """The latest list from its first item on, though it may have been given in several turns."""
     items: dict[int, Item] = {}
     for exchange in reversed(history):
-        if exchange.intent.act not in (Act.REWORK, Act.TALK):
+        if exchange.intent.act is not Act.TALK:
             items = {item.number: item for item in exchange.turn.items} | items
         if 1 in items:
             break

@@ -10,9 +10,9 @@ import pytest
 
 import tests.conftest as for_one_test
 from answers.agent.cast import OWN
-from answers.asking import NO_REPLY, PUBLIC, REFUSED
 from answers.chat.memory import reader_of
-from answers.chat.turn import LONG_CHAT, LONG_MESSAGE, respond
+from answers.chat.turn import respond
+from answers.notes import NOTES
 from benchmarks.conversations import stage
 from benchmarks.retrieval import publish
 from schemas.access import OWNER, Grant
@@ -28,6 +28,7 @@ from tests.scripted import MODEL, calling, error, material, results_in
 database_url = pytest.fixture(scope="module")(for_one_test.database_url.__wrapped__)
 database = pytest.fixture(scope="module")(for_one_test.database.__wrapped__)
 
+SAID = NOTES["sv"]
 QUESTION = "Vad sägs om järnvägen?"
 ARTICLES = {
     "Zorvex varslar": "Batteribolaget Zorvex varslar 300 anställda vid fabriken i norr.",
@@ -186,7 +187,11 @@ def test_figure_in_the_rewritten_question_or_an_earlier_answer_is_no_evidence(ch
     )
     turn = chat.say("Vad sägs om järnvägen och skolan?", chat=first.chat)
     assert "777" in material(chat.asked("writer")[0])
-    assert (turn.outcome, turn.notes[0], "777" in turn.answer + "".join(chat.notes)) == ("server_built", REFUSED, False)
+    assert (turn.outcome, turn.notes[0], "777" in turn.answer + "".join(chat.notes)) == (
+        "server_built",
+        SAID["failed_checks"],
+        False,
+    )
 
 
 def test_answer_in_another_language_is_rewritten(chat, database):
@@ -200,7 +205,7 @@ def test_answer_in_another_language_is_rewritten(chat, database):
 def test_model_that_is_down_is_tried_once_in_a_turn(chat):
     chat.script(assistant=[lambda _: error(503)])
     turn = chat.say("Varför varslar Zorvex?")
-    assert (turn.outcome, turn.notes[0], len(chat.server.requests)) == ("server_built", NO_REPLY, 1)
+    assert (turn.outcome, turn.notes[0], len(chat.server.requests)) == ("server_built", SAID["no_reply"], 1)
 
 
 def test_each_role_has_its_own_model_and_format(chat):
@@ -223,6 +228,10 @@ def test_items_of_a_digest_are_the_numbers_that_the_reader_sees(chat):
     more = chat.say("Mer om den andra", chat=digest.chat)
     assert (more.mode, more.items, more.outcome) == ("detailed", [], "passed")
     assert results_in(chat.asked("writer")[0])[-1]["passages"][0]["title"] == "Storm fäller träd"
+    chat.script(writer=[lambda request: "\n".join(two_of_them(request).splitlines()[::-1])])
+    assert chat.say("Gör om det till en lista", chat=digest.chat).items[1].title == "Ny simhall öppnar"
+    chat.script(writer=["{"])
+    assert chat.say("Mer om den andra", chat=digest.chat).sources[0].title == "Ny simhall öppnar"
 
 
 def test_assistant_resolves_what_the_rules_cannot_but_its_word_is_checked(chat):
@@ -269,11 +278,12 @@ def test_long_message_is_trimmed_to_the_window_with_a_note(chat):
 
     chat.script(assistant=[within(3000, lambda _: {"act": "ask"})], writer=[within(8000, TRUE)])
     turn = chat.say(f"{QUESTION} {'järnvägen tåg ' * 5000} {QUESTION}")
-    assert (turn.outcome, turn.notes) == ("passed", [LONG_MESSAGE, LONG_CHAT])
+    assert (turn.outcome, turn.notes) == ("passed", [SAID["long_message"], SAID["long_chat"]])
 
 
 def test_slow_explanation_is_passed_over_and_cancelling_stops_the_calls_and_logs(chat, database, monkeypatch):
     monkeypatch.setattr("answers.explain.IN_PASSING_SECONDS", 0.05)
+    monkeypatch.setattr("answers.explain._passed_over", {})
 
     async def leave():
         loop, reached = asyncio.get_running_loop(), asyncio.Event()
@@ -293,12 +303,36 @@ def test_slow_explanation_is_passed_over_and_cancelling_stops_the_calls_and_logs
     assert asyncio.run(leave())
     assert list(map(role_of, chat.server.requests)) == ["assistant", "explainer", "writer"]
     assert database.execute("SELECT role FROM model_calls").fetchall() == [("assistant",)]
+    chat.script()
+    chat.say("Varför varslar Zorvex?")
+    assert not chat.asked("explainer")
+
+
+def test_turns_at_once_have_a_keyword_explained_once(chat):
+    async def slowly(_):
+        while not chat.asked("writer") and len(chat.asked("explainer")) == 1:
+            await asyncio.sleep(0.01)
+        return {"explanation": "Zorvex är ett batteribolag.", "sentences": [1]}
+
+    async def both():
+        await asyncio.gather(*(chat.turn("Varför varslar Zorvex?") for _ in range(2)))
+
+    chat.script(explainer=[slowly], writer=[saying("Zorvex varslar 300 anställda", "300")])
+    asyncio.run(both())
+    assert len(chat.asked("explainer")) == 1
+
+
+def test_garbage_is_no_small_talk(chat):
+    chat.script(writer=["%%% inte json {{{", "Hej på dig!"])
+    assert chat.say("Hej!").answer == "Hej på dig!"
 
 
 def test_public_caller_gets_no_server_model_but_may_bring_one(chat, database):
-    assert (chat.say(grant=VISITOR).notes[0], chat.server.requests) == (PUBLIC, [])
+    assert (chat.say(grant=VISITOR).notes[0], chat.server.requests) == (SAID["public"], [])
 
     class Own:
+        trouble = None
+
         async def complete(self, request, patience, prefix=None):
             chat.server.requests.append(request)
             reply = chat.reply(request)

@@ -51,7 +51,7 @@ class Provider(ScriptedServer):
 
 @pytest.fixture(scope="module")
 def site_settings():
-    return {"chat": {"personas": {"owl": {"name": "Owl", "greeting": {"sv": "Hoho."}}}}}
+    return {"chat": {"at_once": 1, "personas": {"owl": {"name": "Owl", "greeting": {"sv": "Hoho."}}}}}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -143,6 +143,10 @@ def test_memory_is_shown_and_erased(chat):
     say(chat, "My name is Alva. I like sailing and chess.")
     chat.set_viewport_size(PHONE)
     chat.get_by_role("button", name="Memory").click()
+    button(chat, "Not me").click()
+    assert (chat.locator(".exchange").count(), "kvarn_person" in chat.evaluate("document.cookie")) == (0, False)
+    say(chat, "My name is Alva.")
+    chat.get_by_role("button", name="Memory").click()
     expect(chat.locator("#name")).to_have_text("Alva")
     button(chat, "Erase chess").click()
     expect(chat.locator("#interests li")).to_have_text([re.compile("sailing.*you said so")])
@@ -194,21 +198,23 @@ def test_own_key_reaches_only_the_provider_whose_lie_is_still_stopped(chat, prov
     stored = "[sessionStorage, localStorage].map((storage) => JSON.stringify(storage))"
     assert [KEY in storage for storage in chat.evaluate(stored)] == [True, False]
     chat.get_by_role("button", name="Own key").click()
+    chat.check("#remember")
+    button(chat, "Use this model").click()
+    assert [KEY in storage for storage in chat.evaluate(stored)] == [False, True]
+    chat.get_by_role("button", name="Own key").click()
     button(chat, "Remove the key").click()
     assert KEY not in str(chat.evaluate(stored))
 
-
-def test_key_is_not_kept_for_kvarn_itself_or_for_plain_http(chat, site):
     refused = {site: "own address", site.replace("127.0.0.1", "localhost"): "own address", "http://a.example": "Plain"}
     use_key(chat, "")
     for address, reason in refused.items():
         chat.fill("#address", address)
         chat.keyboard.press("Enter")
         assert reason in chat.inner_text("#key-trouble")
-    assert chat.evaluate("sessionStorage.length") == 0
+    assert KEY not in str(chat.evaluate(stored))
 
 
-def test_stopping_or_closing_the_tab_cancels_the_work(chat, monkeypatch):
+def test_queue_is_shown_and_stopping_or_closing_the_tab_cancels_the_work(chat, site, monkeypatch):
     cancelled = threading.Semaphore(0)
 
     async def endless(resources, grant, reader, message, tell, own_model=None):
@@ -219,12 +225,18 @@ def test_stopping_or_closing_the_tab_cancels_the_work(chat, monkeypatch):
             cancelled.release()
 
     monkeypatch.setattr("serving.chats.respond", endless)
-    for leave in (button(chat, "Stop").click, chat.close):
+    ahead = {"json": {"message": "First"}, "headers": {"Accept": "text/event-stream"}}
+    with httpx.stream("POST", f"{site}/v1/chat", trust_env=False, verify=False, **ahead):
         send(chat, QUESTION)
+        expect(chat.locator(".progress")).to_contain_text("number 1 in the queue")
+    assert cancelled.acquire(timeout=10)
+    for leave in (button(chat, "Stop").click, chat.close):
         expect(chat.locator(".progress")).to_have_text(f"Reading {MARKUP}")
         assert not cancelled.acquire(blocking=False)
         leave()
         assert cancelled.acquire(timeout=10)
+        if not chat.is_closed():
+            send(chat, QUESTION)
 
 
 def test_welcome_follows_the_browsers_language_and_only_this_page_may_call_out(site):
