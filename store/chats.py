@@ -6,7 +6,7 @@ from uuid import UUID
 
 from schemas.answers import LONGEST_QUESTION
 from schemas.calls import Misstep
-from schemas.chat import KEPT_DAYS, Exchange, Intent, Turn
+from schemas.chat import KEPT_DAYS, Act, Exchange, Intent, Turn
 from store import people
 from store.arrivals import hold_intake
 from store.database import Connection, named_sql, storable
@@ -47,7 +47,7 @@ def add_turn(connection: Connection, chat: UUID, exchange: Exchange, begun_at: d
     """False, with nothing kept, if a document that it may quote has gone meanwhile. The others stay until commit."""
     turn = exchange.turn
     ids = {source.document_id for source in turn.sources}.union(*(item.document_ids for item in turn.items))
-    is_untraced = any(table.query for table in turn.tables)
+    is_untraced = exchange.intent.act is Act.RECALL or any(table.query for table in turn.tables)
     if (is_untraced and _any_deleted(connection, begun_at)) or not hold_texts(connection, ids):
         return False
     queries.add_turn(

@@ -45,8 +45,9 @@ class Line:
 
 def sentences_of(text: str) -> list[Sentence]:
     lines = list(_lines(text))
-    for line in lines:
-        if _introduces(line, is_first=line is lines[0]):
+    first_cited = next((place for place, line in enumerate(lines) if line.marks), 1)
+    for place, line in enumerate(lines):
+        if _introduces(line, is_opening=place < first_cited):
             for sentence in line.sentences:
                 sentence.introduces = True
     for block in split_when(lines, _starts_block):
@@ -87,10 +88,10 @@ def _words(written: str, kind: str | None) -> str:
     return re.sub(r"^\d+(?=[.)](?!\d))", r"\g<0> ", words)
 
 
-def _introduces(line: Line, is_first: bool) -> bool:
-    """A heading or a lead-in. Only the opening line can be one and still end in a full stop."""
+def _introduces(line: Line, is_opening: bool) -> bool:
+    """A heading or a lead-in. Only a line before the first citation can be one and still end in a full stop."""
     is_statement = line.sentences[-1].words.endswith((".", "。", "!", "！"))
-    return not line.marks and line.kind in (None, "heading") and (is_first or not is_statement)
+    return not line.marks and line.kind in (None, "heading") and (is_opening or not is_statement)
 
 
 def _cover_paragraph(sentences: list[Sentence]) -> None:

@@ -48,7 +48,7 @@ def test_three_variables_are_enough_for_a_model_and_its_key_goes_to_no_other(con
 
 def test_role_that_names_no_model_follows_the_one_before_it(config):
     models = '[models.a]\nname = "a"\n[models.b]\nname = "b"\n[roles.summariser]\nmodel = "b"\n'
-    cases = {"": "bbbbb", '[roles.reader]\nmodel = "a"': "baabb", '[roles.narrator]\nmodel = "a"': "bbbbba"}
+    cases = {"": "bbbbbb", '[roles.reader]\nmodel = "a"': "baabbb", '[roles.narrator]\nmodel = "a"': "bbbbbba"}
     for roles, expected in cases.items():
         config.write_text(models + roles)
         assert "".join(casting.model.name for casting in load_settings().castings().values()) == expected

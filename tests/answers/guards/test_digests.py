@@ -37,6 +37,7 @@ STORIES = "\n\nTrains run [1].\n\nThey run [2][3]."
         "1.列車が走ります[1]。\n2、列車です[2]。\n（3）列車です[3]。",
         "The third story is that trains run [3].",
         "För det tredje går tågen [3].",
+        f"Good morning!\nThis is the news of {TODAY}.{STORIES}",
     ],
 )
 def test_true_count_date_or_place_in_a_list_is_no_invented_figure(draft):
