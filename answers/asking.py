@@ -17,13 +17,13 @@ from answers.agent.judge import Judge, Standard
 from answers.agent.log import LONGEST_DETAIL, Log
 from answers.agent.research import NO_ANSWER, Research
 from answers.agent.toolbox import Toolbox
+from answers.agent.veiling import VeiledEmbedders
 from answers.builtin import build_answer, language_of
 from answers.calculations import private_values
 from answers.guards.register import Register
 from answers.notes import note
 from answers.resources import Resources
 from answers.tools.results import clipped
-from answers.veiling import VeiledEmbedders
 from jobs.llm.prompt_files import Prompts
 from jobs.privacy import Veil
 from schemas.access import Grant

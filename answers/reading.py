@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from answers.excerpts import Marker
-from answers.query import parse
+from answers.search.excerpts import Marker
+from answers.search.query import parse
 from jobs.terms.words import Language
 from schemas.errors import BadInputError
 from schemas.results import Span

@@ -15,8 +15,8 @@ from typing import Any
 import psycopg
 from aiohttp import web
 
-from answers.attention import attention
-from answers.models import client_of
+from answers.agent.attention import attention
+from answers.agent.models import client_of
 from answers.resources import Resources
 from jobs.embedding.embedders import Embedders
 from jobs.llm.protocol import new_session

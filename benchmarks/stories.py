@@ -20,7 +20,7 @@ from statistics import fmean
 import numpy as np
 from more_itertools import chunked
 
-from answers.digest import Period, digest
+from answers.news.digest import Period, digest
 from benchmarks.retrieval import scratch_database
 from jobs.embedding.batching import unit
 from jobs.embedding.embedder import Embedder

@@ -10,10 +10,12 @@ from fastapi.staticfiles import StaticFiles
 from answers.resources import Resources
 from answers.search import load_embedders
 from schemas.settings import Settings
-from serving import access, api, health, mcp_server, metrics, openapi
-from serving.chats import Chats
+from serving import access, api, openapi
+from serving.chat.service import Chats
 from serving.console import routes as console
 from serving.console.pages import STATIC
+from serving.mcp import endpoint as mcp
+from serving.monitoring import health, metrics
 from serving.refusals import explain_refusals
 from store.pool import Pool
 
@@ -33,7 +35,7 @@ def create_app(settings: Settings) -> FastAPI:
     for module in (api, health, metrics, console):
         app.include_router(module.router)
     app.mount("/static", StaticFiles(directory=STATIC))
-    mcp_server.attach(app, resources)
+    mcp.attach(app, resources)
     openapi.describe(app)
     explain_refusals(app)
     access.guard(app, resources)

@@ -4,11 +4,11 @@ from contextlib import AsyncExitStack, nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from answers.agent.attention import attention, gate_of
 from answers.agent.brief import Brief
 from answers.agent.log import Log
+from answers.agent.models import Completer, client_of, within
 from answers.agent.toolbox import Toolbox
-from answers.attention import attention, gate_of
-from answers.models import Completer, client_of, within
 from answers.resources import Resources
 from jobs.llm.checked import Form, Interview, Journal, Question, nothing_kept
 from jobs.llm.client import TooLongError

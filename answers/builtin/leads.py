@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
-from answers.bm25 import WordScores, score_words
 from answers.builtin.closeness import Meaning
 from answers.builtin.question import Question
 from answers.builtin.wording import WORD
-from answers.excerpts import Marker, Match
-from answers.query import MOST_TERMS, Query, Term
 from answers.search import Candidates
+from answers.search.bm25 import WordScores, score_words
+from answers.search.excerpts import Marker, Match
+from answers.search.query import MOST_TERMS, Query, Term
 from jobs.terms.words import Language, fold
 from schemas.kinds import Kind
 from schemas.results import Span

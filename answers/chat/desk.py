@@ -8,11 +8,11 @@ from pydantic import BaseModel, Field
 
 from answers.agent.brief import Brief
 from answers.agent.cast import Cast
+from answers.agent.narrator import JUDGING, REVISING
 from answers.chat.recap import told
 from answers.chat.scene import Scene
 from answers.chat.searches import QUERIES, Texts
 from answers.chat.writer import Writer
-from answers.narrator import JUDGING, REVISING
 from answers.tools.results import clipped
 from jobs.llm.checked import Form
 from jobs.llm.shapes import object_of

@@ -12,8 +12,8 @@ from answers.agent.cast import Cast
 from answers.agent.toolbox import Step
 from answers.builtin.wording import WORD, wording_for
 from answers.chat.scene import Scene
-from answers.explain import explain_in_passing
-from answers.keywords import LATEST_ARTICLES
+from answers.news.explain import explain_in_passing
+from answers.news.keywords import LATEST_ARTICLES
 from answers.tools.citations import credit, stretch
 from answers.tools.results import Result, Source, blurb
 from answers.tools.searching import LONGEST_PASSAGE, LONGEST_PUBLIC_QUERY

@@ -9,7 +9,7 @@ from more_itertools import windowed
 
 from answers.builtin.wording import LISTS, WORD, wording_for
 from answers.chat.rules.wording import words_for
-from answers.query import parse
+from answers.search.query import parse
 from jobs.summary import language as grammar
 from jobs.summary.language import Role
 from jobs.terms import words

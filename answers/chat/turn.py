@@ -11,6 +11,7 @@ from functools import partial
 
 from answers.agent.brief import shortened
 from answers.agent.cast import Cast, OwnModel
+from answers.agent.narrator import LOOKING, Narrator, own_note
 from answers.asking import Inquiry
 from answers.chat import memory
 from answers.chat.assistant import Plan, plan_for
@@ -23,8 +24,7 @@ from answers.chat.replies import built_reply
 from answers.chat.rules import understand
 from answers.chat.scene import Scene
 from answers.chat.writer import Writer
-from answers.digest import read_period
-from answers.narrator import LOOKING, Narrator, own_note
+from answers.news.digest import read_period
 from answers.notes import note
 from answers.resources import Resources
 from schemas.access import Grant

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from answers.agent.brief import Brief
 from answers.agent.cast import Cast
 from answers.agent.judge import NO_PROSE, Standard
+from answers.agent.narrator import WRITING
 from answers.agent.research import NO_ANSWER, Research
 from answers.agent.toolbox import Step
 from answers.asking import Inquiry
@@ -18,7 +19,6 @@ from answers.chat.numbering import uncited_entries
 from answers.chat.scene import Scene
 from answers.chat.searches import documents_on, further_reading, keywords_in
 from answers.guards.drafts import Verdict
-from answers.narrator import WRITING
 from jobs.cleaning.language import reads_as
 from jobs.grounding import QUOTATION, language_name
 from schemas.answers import Answer, Finding

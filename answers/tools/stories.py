@@ -7,7 +7,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from answers import digest, library
+from answers import library
+from answers.news import digest
 from answers.resources import Resources
 from answers.tools.arguments import Arguments, Offset, at_most
 from answers.tools.citations import quoted

@@ -33,7 +33,7 @@ def _zone(name: str | None) -> str | None:
         return None
     from datetime import UTC, datetime
 
-    from answers.digest import read_period
+    from answers.news.digest import read_period
 
     try:
         return str(read_period("today", None, name, datetime.now(UTC)).zone or "")

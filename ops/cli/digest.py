@@ -34,7 +34,7 @@ def digest(
     as_json: JsonFlag = False,
 ) -> None:
     """List stories by day, each with its summary and sources, the most widely reported first."""
-    from answers.digest import digest, read_period
+    from answers.news.digest import digest, read_period
     from store.database import connect
 
     try:

@@ -22,7 +22,7 @@ def keywords(
     as_json: JsonFlag = False,
 ) -> None:
     """List the keywords of articles, those of the most articles first."""
-    from answers.keywords import list_keywords
+    from answers.news.keywords import list_keywords
     from store.database import connect
 
     with connect(running_stack().database_url) as connection:
@@ -42,7 +42,7 @@ def explain(
     as_json: JsonFlag = False,
 ) -> None:
     """Explain a keyword from the articles that have it, with citations."""
-    from answers.explain import explain
+    from answers.news.explain import explain
     from store.database import connect
 
     settings = running_stack()

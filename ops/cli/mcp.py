@@ -22,10 +22,10 @@ def mcp(
     ] = None,
 ) -> None:
     """Offer the research tools to an MCP client, over standard input and output."""
-    from serving import mcp_stdio
+    from serving.mcp import stdio
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # or Ctrl-C would wait for the next line of input
-    mcp_stdio.serve(kind or (), _http_port)
+    stdio.serve(kind or (), _http_port)
 
 
 def _http_port() -> int | None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from more_itertools import roundrobin, take
 
-from answers.models import reach
+from answers.agent.models import reach
 from jobs.llm.checked import Interview
 from jobs.llm.client import ModelClient
 from ops.reprocess.debts import Debt

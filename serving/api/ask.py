@@ -9,8 +9,8 @@ from typing import Annotated, Self
 from fastapi import APIRouter, Depends, Request, Response
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
+from answers.agent.narrator import ask_aloud
 from answers.asking import ask
-from answers.narrator import ask_aloud
 from answers.tables.chart import NO_CHART, as_svg
 from answers.tables.workbook import XLSX, write_workbook
 from schemas.access import Grant

@@ -16,8 +16,8 @@ from schemas.chat import LONGEST_NAME, Memory, Message, Turn
 from schemas.errors import BadInputError
 from serving.access.browsers import browser_key, keep_key
 from serving.access.callers import client_of
-from serving.chat_queue import Ticket
-from serving.chats import Chats
+from serving.chat.queue import Ticket
+from serving.chat.service import Chats
 from serving.needs import Granted, Shared
 from serving.waiting import EVENTS, as_events, giving, unless_hung_up, wants_events
 

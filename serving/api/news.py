@@ -6,9 +6,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Response
 
-from answers.digest import FORMS, digest, read_period, story
-from answers.explain import explain_to
-from answers.keywords import LONGEST_TYPED, list_keywords
+from answers.news.digest import FORMS, digest, read_period, story
+from answers.news.explain import explain_to
+from answers.news.keywords import LONGEST_TYPED, list_keywords
 from schemas.keywords import Explanation, Listed
 from schemas.kinds import Kind
 from schemas.stories import Story

@@ -7,13 +7,13 @@ from typing import Annotated, TypeVar
 import anyio
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 
-from answers.facets import facets
 from answers.resources import Resources
 from answers.search import search
+from answers.search.facets import facets
 from schemas.search import MOST_HITS, Facets, Hit, OwnSearch, Search
+from serving.chat.searchers import note_search
 from serving.lanes import RETRY_SOON, Lane
 from serving.needs import Granted, Shared
-from serving.searchers import note_search
 from store.database import Connection
 
 router = APIRouter(tags=["search"])

@@ -9,9 +9,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from answers.explain import explain_to
-from answers.front_page import front_page
-from answers.keywords import LONGEST_TYPED, find_subject, list_keywords
+from answers.news.explain import explain_to
+from answers.news.front_page import front_page
+from answers.news.keywords import LONGEST_TYPED, find_subject, list_keywords
 from schemas.errors import NotFoundError, UnavailableError
 from schemas.kinds import Kind
 from serving.api.news import EXPLAINING

@@ -11,18 +11,18 @@ from fastapi.responses import HTMLResponse
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from answers.facets import facets
 from answers.resources import Resources
 from answers.search import search
+from answers.search.facets import facets
 from schemas.access import Grant
 from schemas.errors import BadInputError, ForbiddenError
 from schemas.kinds import Kind
 from schemas.search import MOST_HITS, Facets, Hit, Search
 from serving.api.search import in_turn
+from serving.chat.searchers import note_search
 from serving.console.addresses import Address, Here, PageNumber
 from serving.console.pages import page
 from serving.needs import Granted, Shared
-from serving.searchers import note_search
 from store.database import Connection
 from store.lookup import is_empty
 from store.surroundings import languages

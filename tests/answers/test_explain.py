@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from typer.testing import CliRunner
 
-from answers.explain import explain
-from answers.keywords import list_keywords
+from answers.news.explain import explain
+from answers.news.keywords import list_keywords
 from ops.cli import keywords as commands
 from schemas.errors import BadInputError
 from schemas.models import Model
@@ -106,7 +106,7 @@ def test_word_that_is_no_keyword_is_explained_and_an_unknown_one_gets_near_match
 @pytest.mark.usefixtures("news")
 def test_two_who_ask_at_once_cause_one_call_and_another_recipe_a_new_one(database, database_url, monkeypatch):
     rooms = []
-    monkeypatch.setattr("answers.attention.ask_for_room", lambda *asked: rooms.append(asked))
+    monkeypatch.setattr("answers.agent.attention.ask_for_room", lambda *asked: rooms.append(asked))
 
     def ask(_):
         with connect(database_url) as connection:

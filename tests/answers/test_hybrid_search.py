@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 from pydantic import ValidationError
 
-from answers.facets import facets
 from answers.search import search
+from answers.search.facets import facets
 from schemas.access import EVERY_KIND
 from schemas.errors import SetupError
 from schemas.search import Search

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from answers.excerpts import Marker
-from answers.query import Term
+from answers.search.excerpts import Marker
+from answers.search.query import Term
 from jobs.terms.words import Language
 from schemas.errors import BadInputError
 from schemas.modes import Mode
@@ -124,7 +124,7 @@ def test_a_word_is_read_once_until_a_document_is_published(add, find, database, 
     add(a="Skolan.", b="Skolan och tågen.")
     assert find("skola") == ["a", "b"]
     with monkeypatch.context() as patch:
-        patch.delattr("answers.bm25.postings")
+        patch.delattr("answers.search.bm25.postings")
         assert find("Skola -tåg") == ["a"]
     add(c="Skolor.")
     database.execute("DELETE FROM texts WHERE document_id = 'speech:a'")

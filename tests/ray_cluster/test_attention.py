@@ -3,8 +3,8 @@
 import asyncio
 import threading
 
-from answers.attention import attention, gate_of
-from answers.models import client_of
+from answers.agent.attention import attention, gate_of
+from answers.agent.models import client_of
 from jobs.llm.protocol import new_session
 from jobs.llm.sharing import FEWEST, queue_of
 from jobs.llm.switchboard import Switchboard

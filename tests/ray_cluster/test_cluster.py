@@ -14,7 +14,7 @@ from zipfile import ZipFile
 import psutil
 import pytest
 
-from answers.explain import explain
+from answers.news.explain import explain
 from ops.waiting import service_problems
 from ray_cluster.vllm_launch import VERSION
 from schemas.ledger import PREPARE

@@ -22,7 +22,7 @@ from schemas.kinds import Kind
 from schemas.settings import Settings
 from serving import lanes
 from serving.access.gate import Gate
-from serving.health import BEATING
+from serving.monitoring.health import BEATING
 from store.alerts import open_alert
 from store.reader import provide_reader
 from streams.kafka import INCOMING, Broker

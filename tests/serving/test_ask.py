@@ -12,7 +12,7 @@ import openpyxl
 import pytest
 from typer.testing import CliRunner
 
-from answers.narrator import own_note
+from answers.agent.narrator import own_note
 from ops.cli.answer_page import answer_page
 from ops.cli.app import app
 from schemas.answers import Answer, Asked, Finding
@@ -123,9 +123,9 @@ def test_search_words_stand_only_if_they_add_nothing_to_the_question():
 def test_answer_does_not_wait_for_the_narrator_and_a_slow_one_is_passed_over(site, monkeypatch):
     site.narrator.script = never
     site.agent.script = researching(SEARCH, TRUTH, lambda: site.narrator.requests)
-    monkeypatch.setattr("answers.narrator.PATIENCE_SECONDS", 600)
+    monkeypatch.setattr("answers.agent.narrator.PATIENCE_SECONDS", 600)
     assert client.ask(site.http_port, Asked(question=QUESTION), pytest.fail).answer == TRUTH
-    monkeypatch.setattr("answers.narrator.PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr("answers.agent.narrator.PATIENCE_SECONDS", 0.05)
     assert with_a_note(site)[1] == [OWN_NOTE]
 
 
@@ -164,7 +164,7 @@ def test_outage_in_mid_stream_reaches_the_caller_as_an_error(site, monkeypatch):
     async def away(*_):
         raise UnavailableError("Postgres is away.")
 
-    monkeypatch.setattr("answers.narrator.ask", away)
+    monkeypatch.setattr("answers.agent.narrator.ask", away)
     with pytest.raises(UnavailableError, match="Postgres is away"):
         client.ask(site.http_port, Asked(question=QUESTION), print)
 

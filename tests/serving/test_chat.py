@@ -25,9 +25,10 @@ from ops.cli.typed_lines import typed_lines
 from schemas.access import OWNER
 from schemas.chat import Intent, Turn
 from schemas.errors import BadInputError, NotFoundError, UnavailableError
-from serving import chat_queue, client
+from serving import client
 from serving.access.rations import Rations
-from serving.chat_queue import ChatQueue
+from serving.chat import queue as chat_queue
+from serving.chat.queue import ChatQueue
 from tests.eventually import eventually
 from tests.serving.access.conftest import bearer, two_ports
 from tests.serving.console.conftest import database, database_url, publish, send  # noqa: F401
@@ -74,7 +75,7 @@ def turns(monkeypatch):
         about = {"mode": "brief", "language": "en", "chat": message.chat or uuid4(), "person": message.person}
         return Turn(answer=text, outcome="passed", tables=[SALES] * (text == "sales"), **about)
 
-    monkeypatch.setattr("serving.chats.respond", respond)
+    monkeypatch.setattr("serving.chat.service.respond", respond)
     return seen
 
 

@@ -8,11 +8,11 @@ from threading import Condition, Lock
 import numpy as np
 from cachetools import LRUCache, TTLCache, cached
 
-from answers.bm25 import score_words
 from answers.calculations import private_values
 from answers.chat.news.subjects import SUBJECTS, Subject, subjects_of
-from answers.query import parse
 from answers.resources import Resources
+from answers.search.bm25 import score_words
+from answers.search.query import parse
 from jobs.embedding.batching import Floats, unit
 from jobs.embedding.embedder import Embedder
 from jobs.privacy import Veil

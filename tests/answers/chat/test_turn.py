@@ -282,8 +282,8 @@ def test_long_message_is_trimmed_to_the_window_with_a_note(chat):
 
 
 def test_slow_explanation_is_passed_over_and_cancelling_stops_the_calls_and_logs(chat, database, monkeypatch):
-    monkeypatch.setattr("answers.explain.IN_PASSING_SECONDS", 0.05)
-    monkeypatch.setattr("answers.explain._passed_over", {})
+    monkeypatch.setattr("answers.news.explain.IN_PASSING_SECONDS", 0.05)
+    monkeypatch.setattr("answers.news.explain._passed_over", {})
 
     async def leave():
         loop, reached = asyncio.get_running_loop(), asyncio.Event()

@@ -104,7 +104,7 @@ def site(database_url, database, publish, embedder):
     provide_reader(database, Settings(database_url=database_url))
     public = {"kinds": ["speech"], "requests_per_minute": 10**6}
     with pytest.MonkeyPatch.context() as patch, two_ports(embedder, public, database_url=database_url) as site:
-        patch.setattr("serving.health.STATUS_PATIENCE_SECONDS", 0.01)  # there is no Kafka
+        patch.setattr("serving.monitoring.health.STATUS_PATIENCE_SECONDS", 0.01)  # there is no Kafka
         site.http.get("/v1/changes").raise_for_status()  # whoever reads changes first gives them their numbers
         yield site
 

@@ -224,7 +224,7 @@ def test_queue_is_shown_and_stopping_or_closing_the_tab_cancels_the_work(chat, s
         finally:
             cancelled.release()
 
-    monkeypatch.setattr("serving.chats.respond", endless)
+    monkeypatch.setattr("serving.chat.service.respond", endless)
     ahead = {"json": {"message": "First"}, "headers": {"Accept": "text/event-stream"}}
     with httpx.stream("POST", f"{site}/v1/chat", trust_env=False, verify=False, **ahead):
         send(chat, QUESTION)

@@ -15,7 +15,7 @@ from schemas.errors import BadInputError, UnavailableError
 from schemas.kinds import Kind
 from schemas.listening import LOOPBACK
 from serving.client import RESTART_SECONDS
-from serving.mcp_protocol import server_for
+from serving.mcp.protocol import server_for
 
 HEADERS = {"Accept": "application/json, text/event-stream"}
 

@@ -16,9 +16,9 @@ from schemas.errors import KvarnError
 from schemas.kinds import Kind
 from schemas.ledger import EMBED, EXTRACT, PREPARE, SUMMARISE
 from schemas.settings import Settings
-from serving.health import Service, services
+from serving.monitoring.health import Service, services
+from serving.monitoring.probes import Probe
 from serving.needs import Granted, Shared
-from serving.probes import Probe
 from store.database import connect
 from store.measures import Measures, ModelUse, measure
 from store.positions import positions

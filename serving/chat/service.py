@@ -13,7 +13,7 @@ from answers.resources import Resources
 from schemas.access import Grant
 from schemas.answers import LONGEST_QUESTION
 from schemas.chat import Message, Turn
-from serving.chat_queue import ChatQueue, Ticket
+from serving.chat.queue import ChatQueue, Ticket
 from serving.waiting import Emit
 from store.pool import Pool
 

@@ -55,9 +55,9 @@ def _forms(keyword: str) -> Iterator[str]:
 
 
 def _articles_with(connection: Connection, words: str) -> list[int]:
-    from answers.bm25 import score_words
-    from answers.query import Query, Term
     from answers.search import Candidates
+    from answers.search.bm25 import score_words
+    from answers.search.query import Query, Term
     from store.search import Scope, searching
     from store.text_index import collection
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 
-from answers.query import Query
+from answers.search.query import Query
 from jobs.terms.words import fold
 from schemas.kinds import Kind
 from schemas.search import Search

@@ -13,7 +13,7 @@ import numpy as np
 from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
-from answers.query import Query, Term
+from answers.search.query import Query, Term
 from jobs.terms.lexemes import COUNTS, in_compounds, used_so_often
 from store.database import Connection
 from store.text_index import Collection, postings

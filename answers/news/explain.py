@@ -7,10 +7,10 @@ from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from answers.agent.attention import attention
 from answers.agent.cast import Player
-from answers.attention import attention
-from answers.keywords import find_subject
-from answers.models import Completer, reach, within
+from answers.agent.models import Completer, reach, within
+from answers.news.keywords import find_subject
 from jobs.keywords.evidence import Evidence, gather
 from jobs.keywords.explaining import BUILTIN_RECIPE, SHOWN_SENTENCES, Draft, WriteExplanation, in_own_words
 from jobs.llm.checked import Interview, Journal, nothing_kept

@@ -9,10 +9,10 @@ from functools import partial
 import numpy as np
 from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
-from answers.bm25 import WordScores, score_words
-from answers.excerpts import Marker, excerpt
-from answers.query import parse
-from answers.scope import scope_of
+from answers.search.bm25 import WordScores, score_words
+from answers.search.excerpts import Marker, excerpt
+from answers.search.query import parse
+from answers.search.scope import scope_of
 from jobs.embedding.embedder import Embedder
 from jobs.embedding.embedders import Embedders
 from schemas.errors import UnavailableError

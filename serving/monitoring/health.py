@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 
 from schemas.errors import KvarnError
 from schemas.settings import Settings
+from serving.monitoring.probes import Probe
 from serving.needs import Granted, Shared
-from serving.probes import Probe
 from store.database import connect
 from store.heartbeats import WORKING, Heartbeat, heartbeats
 from streams.kafka import Broker

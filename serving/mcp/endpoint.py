@@ -33,7 +33,7 @@ class _Endpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """The SDK takes most of a second to import, so the first request loads it, while others are answered."""
         grant = _grant_of(Request(scope))
-        protocol = await to_thread.run_sync(import_module, "serving.mcp_protocol")
+        protocol = await to_thread.run_sync(import_module, "serving.mcp.protocol")
         await protocol.answer_request(protocol.server_for(grant, partial(self._call, grant)), scope, receive, send)
 
     async def _call(self, grant: Grant, name: str, arguments: dict[str, Any]) -> str:

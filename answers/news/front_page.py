@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
-from answers.digest import Period, digest
+from answers.news.digest import Period, digest
 from schemas.stories import Story
 from store import front_page as store
 from store.database import Connection, snapshot

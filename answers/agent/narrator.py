@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from answers.agent.models import client_of, within
 from answers.asking import ask
 from answers.builtin import language_of
-from answers.models import client_of, within
 from answers.resources import Resources
 from jobs.grounding import Source, language_name
 from jobs.llm.prompt_files import Prompts

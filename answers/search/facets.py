@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from answers.bm25 import score_words
-from answers.query import Clause, Query, Term, parse
-from answers.scope import scope_of
+from answers.search.bm25 import score_words
+from answers.search.query import Clause, Query, Term, parse
+from answers.search.scope import scope_of
 from jobs.embedding.embedder import Embedder
 from jobs.embedding.embedders import Embedders
 from schemas.kinds import Kind

@@ -7,7 +7,7 @@ from itertools import chain
 from operator import contains
 from typing import NamedTuple
 
-from answers.query import Term
+from answers.search.query import Term
 from jobs.terms.lexemes import backwards, compound_parts
 from jobs.terms.words import WORD, Language, key
 from schemas.search import Hit

@@ -1,0 +1,1 @@
+"""Articles as a reader meets them: the stories of a period, and keywords with their explanations."""
