@@ -11,6 +11,7 @@ from ops.stack.layout import Layout
 
 MARK = "STACK_OF_KVARN"
 SUPERVISOR = "supervisor"
+CENSUS_SECONDS = 0.5  # a census reads every process of the machine
 
 
 def mark(layout: Layout, service: str) -> str:
@@ -37,6 +38,10 @@ def members(layout: Layout, *services: str) -> list[psutil.Process]:
     return [process for service, process in _census(layout) if service in services or not services]
 
 
+def still_living(layout: Layout, known: list[psutil.Process]) -> list[psutil.Process]:
+    return [process for process in known if service_of(layout, process)]
+
+
 def main_pids(layout: Layout) -> dict[str, int]:
     """Each service's server: the supervisor's child, except that Ray's is its control store."""
     census = list(_census(layout))
@@ -61,7 +66,9 @@ def end(layout: Layout, *services: str, grace: float = 0) -> None:
                 elif process not in asked:
                     process.terminate()
                     asked.add(process)
-        time.sleep(0.05)
+        next_census = time.monotonic() + CENSUS_SECONDS
+        while still_living(layout, living) and time.monotonic() < next_census:
+            time.sleep(0.02)
 
 
 def interrupt(layout: Layout, *services: str) -> None:

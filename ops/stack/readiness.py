@@ -8,6 +8,8 @@ from functools import partial
 from http.client import HTTPConnection, HTTPException
 from urllib.parse import urlsplit
 
+import psutil
+
 from ops.stack import logs, processes
 from ops.stack.layout import LOOPBACK, Layout
 from schemas.errors import SetupError, UnavailableError
@@ -23,12 +25,14 @@ def wait_for(layout: Layout, settings: Settings, *services: str) -> None:
     """Gives up early on a service that keeps dying, or when the supervisor is gone."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     starts_before = logs.starts(layout)
+    supervisors: list[psutil.Process] = []
     for service in services:
         while problem := problem_of(service, settings):
             starts = logs.starts(layout) - starts_before
             if dying := [name for name, count in starts.items() if count >= STARTS_BEFORE_GIVING_UP]:
                 raise _failure(layout, dying[0], "it keeps exiting")
-            if not processes.members(layout, processes.SUPERVISOR):
+            supervisors = processes.still_living(layout, supervisors) or processes.members(layout, processes.SUPERVISOR)
+            if not supervisors:
                 raise _failure(layout, processes.SUPERVISOR, "it has exited")
             if time.monotonic() > deadline:
                 raise _failure(layout, service, problem)
