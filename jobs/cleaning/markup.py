@@ -45,6 +45,13 @@ def parse(html: str, target: object) -> None:
     parser.close()
 
 
+def as_displayed(text: str, is_raised: bool, is_preformatted: bool) -> str:
+    """An exponent gets raised digits, or 10<sup>6</sup> would become 106. Line breaks count only inside <pre>."""
+    if is_raised and text.lstrip("-").isdecimal():
+        return text.translate(RAISED)
+    return text if is_preformatted else text.replace("\n", " ").replace("\r", " ").replace("\t", " ")
+
+
 def depth_limit(html: str) -> int:
     return MAX_DEPTH_TIMES_END_TAGS // (html.count("</") + 1)
 
@@ -83,11 +90,7 @@ class _Collector:
                 self._finish_block()
             self._style = self._style or self._next_style
             self._has_text = True
-        if self._raised and text.lstrip("-").isdecimal():  # or 10<sup>6</sup> would become 106
-            text = text.translate(RAISED)
-        self._pieces.append(
-            text if self._preformatted else text.replace("\n", " ").replace("\r", " ").replace("\t", " ")
-        )
+        self._pieces.append(as_displayed(text, self._raised > 0, self._preformatted > 0))
 
     def close(self) -> None:
         self._finish_block()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from jobs.cleaning.characters import plain_lines
-from jobs.cleaning.markup import BLOCKS, CELLS, RAISED, ROWS, UNSEEN, depth_limit, parse
+from jobs.cleaning.markup import BLOCKS, CELLS, ROWS, UNSEEN, as_displayed, depth_limit, parse
 from jobs.reading.assembly import assemble
 from jobs.reading.markers import counted
 from jobs.reading.package import is_sizeable
@@ -21,7 +21,6 @@ FORMS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperR
 BOLD_TAGS = frozenset({"b", "strong", "th", "dt", "summary", "legend"})
 BOLD_STYLE = re.compile(r"font-weight:\s*(?:bold|[6-9]00)")
 WHOLE = re.compile(r"\d{1,6}")
-SPACES = str.maketrans("\n\r\t", "   ")
 POINTS_PER_PIXEL = 0.75
 
 Attributes = Mapping[str, str]
@@ -109,8 +108,7 @@ class _Page:
 
     def data(self, text: str) -> None:
         if not self._unseen:
-            text = text.translate(RAISED) if self._raised and text.isdecimal() else text
-            self._texts.append(text if self._preformatted else text.translate(SPACES))
+            self._texts.append(as_displayed(text, self._raised > 0, self._preformatted > 0))
             self._is_all_bold &= self._bold[-1] or not any(map(str.isalpha, text))
 
     def close(self) -> None:
@@ -120,7 +118,7 @@ class _Page:
         if tag in BLOCKS or tag in ROWS or tag in CELLS:
             self._finish_paragraph()
         if tag in LEVELS:
-            self._heading = LEVELS[tag] * (step > 0)
+            self._heading = LEVELS[tag] if step > 0 else 0
         self._unseen += step * (tag in UNSEEN or tag == "nav")
         self._preformatted += step * (tag == "pre")
         self._raised += step * (tag == "sup")

@@ -152,6 +152,10 @@ def test_html_keeps_headings_lists_and_merged_cells():
     assert "b. logga\nc. larma" in paper.text
 
 
+def test_exponent_in_html_does_not_become_a_range():
+    assert texts(read_html("<p>Högst 10<sup>-6</sup> fel per m<sup>2</sup>.")) == ["Högst 10⁻⁶ fel per m²."]
+
+
 def test_deep_html_is_read_and_endless_tables_are_refused():
     assert texts(read_html("<div>" * 5000 + "Ni ska svara.")) == ["Ni ska svara."]
     with pytest.raises(BadInputError, match="nested too deeply"):
