@@ -1,4 +1,4 @@
-"""Whether a model's words keep to their source: its figures, quotations, links and language."""
+"""Checks that a model's figures, quotations and links are in its source, and that it keeps the language."""
 
 import re
 import unicodedata
@@ -70,9 +70,8 @@ class Source:
             yield Misstep(MisstepKind.INVENTED_FIGURE, f"The figure {figure.text[:80]} is not in the document.")
         for quotation in QUOTATION.finditer(claim):
             if not self._wording.says(quotation[0][1:-1]):
-                yield Misstep(
-                    MisstepKind.INVENTED_QUOTATION, f"The quotation {quotation[0][:200]} is not in the document."
-                )
+                detail = f"The quotation {quotation[0][:200]} is not in the document."
+                yield Misstep(MisstepKind.INVENTED_QUOTATION, detail)
         for link in LINK.findall(claim):
             if not self._has_address(link):
                 yield Misstep(MisstepKind.INVENTED_LINK, f"The address {link[:200]} is not in the document.")
@@ -97,9 +96,8 @@ def pointer_missteps(subject: str, pointers: Sequence[int], sentences: int) -> I
         yield Misstep(MisstepKind.INVENTED_POINTER, f"{subject} names no sentence.")
     for number in pointers:
         if not 1 <= number <= sentences:
-            yield Misstep(
-                MisstepKind.INVENTED_POINTER, f"There is no sentence {number}: they go from 1 to {sentences}."
-            )
+            detail = f"There is no sentence {number}: they go from 1 to {sentences}."
+            yield Misstep(MisstepKind.INVENTED_POINTER, detail)
 
 
 def _words(text: str) -> list[str]:

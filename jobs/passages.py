@@ -10,7 +10,7 @@ from operator import itemgetter
 from more_itertools import chunked
 
 from jobs.embedding.tokenizer import Tokenizer
-from jobs.sentences import LINE_BREAK, trimmed
+from jobs.sentences import LINE_BREAK, spans_between, trimmed
 from schemas.results import Span, fingerprint
 
 RECIPE = fingerprint("passages", 1)
@@ -66,8 +66,7 @@ def _fit(text: str, span: Span, tokenizer: Tokenizer, depth: int) -> list[Passag
     if len(ids) <= tokenizer.window:
         return [Passage(span, ids)]
     cuts = [span.start, *(cut.end() for cut in CUTS[depth].finditer(text, *span)), span.end]
-    pieces = [piece for start, end in pairwise(cuts) if (piece := trimmed(text, start, end))]
-    return _pack(text, pieces, tokenizer, depth + 1)
+    return _pack(text, spans_between(text, cuts), tokenizer, depth + 1)
 
 
 def _even_groups(parts: list[Passage], window: int) -> list[list[Passage]]:

@@ -1,9 +1,8 @@
-"""A document in the pieces that one model reads, and their vectors."""
+"""Cuts a document into passages and embeds them, reusing the vectors that are already stored."""
 
 import hashlib
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,12 +11,9 @@ from jobs.embedding.embedder import Embedder
 from jobs.embedding.tokenizer import Tokenizer
 from jobs.sentences import find_sentences
 from schemas.embedding import Embeddable, Embedded
-from schemas.results import Span
+from schemas.results import Span, Vector
 
-if TYPE_CHECKING:
-    from schemas.results import Vector
-
-Vectors = dict[bytes, "Vector"]
+Vectors = dict[bytes, Vector]
 StoredVectors = Callable[[Collection[bytes]], Vectors]
 
 

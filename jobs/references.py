@@ -43,11 +43,9 @@ def _place(uri: str) -> str:
     """A local file is where its links lead."""
     try:
         parts = urlsplit(uri)
-        return (
-            uri
-            if parts.scheme not in ("", "file")
-            else str(Path(unquote(parts.path) if parts.scheme else uri).resolve())
-        )
+        if parts.scheme not in ("", "file"):
+            return uri
+        return str(Path(unquote(parts.path) if parts.scheme else uri).resolve())
     except (ValueError, OSError, RuntimeError):
         raise BadInputError("its uri is neither a URL nor a path") from None
 

@@ -1,17 +1,13 @@
 """Where sentences start and end, in Swedish, English and Japanese."""
 
 import re
-import tomllib
-from collections.abc import Iterator
-from importlib.resources import files
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from jobs.word_files import read_word_sets
 from schemas.results import Span
 
-WORDS = {
-    kind: frozenset(words.split())
-    for kind, words in tomllib.loads(files("jobs").joinpath("sentences.toml").read_text("utf-8")).items()
-}
+WORDS = read_word_sets(__file__, "sentences.toml")
 LINE_BREAKS = "\n\r\v\f\x85\u2028\u2029"
 OPENERS = "\"'“”‘’«»([「『（"
 CLOSERS = "\"'”’«»)]」』）"
@@ -33,8 +29,12 @@ JAPANESE_STOPS = re.compile("[。！？｡!?]")
 
 def find_sentences(text: str) -> list[Span]:
     """Every character but white space lies in exactly one sentence, and no sentence crosses a blank line."""
-    ends = [0, *_ends(_without_quoted_stops(text)), len(text)]
-    return [span for start, end in pairwise(ends) if (span := trimmed(text, start, end))]
+    return spans_between(text, [0, *_ends(_without_quoted_stops(text)), len(text)])
+
+
+def spans_between(text: str, cuts: Iterable[int]) -> list[Span]:
+    """From each cut to the next, without the white space at either end. A blank stretch is left out."""
+    return [span for start, end in pairwise(cuts) if (span := trimmed(text, start, end))]
 
 
 def trimmed(text: str, start: int, end: int) -> Span | None:

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from schemas.kinds import Kind
 from schemas.tables import Table
@@ -10,9 +10,7 @@ from schemas.tables import Table
 LONGEST_QUESTION = 4000
 
 
-class Asked(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Asked(BaseModel, extra="forbid"):
     question: str = Field(max_length=LONGEST_QUESTION, pattern=r"\w")
     kind: list[Kind] = Field([], description="Only such documents, without SQL or the operator's calculations.")
 

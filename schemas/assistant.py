@@ -1,12 +1,10 @@
 """The settings of the chat: its modes, its characters and its limits."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 
-class Mode(BaseModel):
+class Mode(BaseModel, extra="forbid", frozen=True):
     """What the writer and the desk do with a message."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
     about: str = Field(description="When the assistant should choose it.")
     cues: list[str] = Field([], description="Words in a message that choose it when there is no model.")
@@ -17,17 +15,13 @@ class Mode(BaseModel):
     good_enough: int = Field(4, ge=1, le=5, description="The desk's mark, out of 5, at which a draft is sent.")
 
 
-class Persona(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class Persona(BaseModel, extra="forbid", frozen=True):
     name: str = Field("Kvarn", min_length=1, max_length=60)
     character: str = Field("A calm, well-read secretary: friendly, exact and brief.", max_length=2000)
     greeting: dict[str, str] = Field({}, description="By language. It opens a chat, also when there is no model.")
 
 
-class Chatting(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class Chatting(BaseModel, extra="forbid", frozen=True):
     persona: Persona = Field(Persona(), description="The assistant's character.")
     personas: dict[str, Persona] = Field({}, description="More characters, for the reader to choose from.")
     modes: dict[str, Mode] = Field({}, description="Modes of your own. One with a built-in mode's name replaces it.")

@@ -1,4 +1,4 @@
-"""The record of asking a language model."""
+"""A language model's replies, what was wrong with them, and the record of each call."""
 
 from dataclasses import dataclass
 from enum import StrEnum

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Literal
 from uuid import UUID
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from schemas.answers import Answer
 
@@ -95,9 +95,7 @@ class Memory(BaseModel):
     said: list[str] = []
 
 
-class Message(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Message(BaseModel, extra="forbid"):
     message: str = Field(max_length=LONGEST_MESSAGE, pattern=r"\S")
     chat: UUID | None = Field(None, description="That of the last turn. With none, or one that is gone, a chat starts.")
     person: str | None = Field(None, max_length=LONGEST_NAME, description="The reader's name, if it is known.")

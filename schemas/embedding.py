@@ -1,12 +1,9 @@
 """The settings of the embedder, what it reads and gives, and the store's sets of vectors."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from schemas.results import EmbeddingRecipe, Span
-
-if TYPE_CHECKING:
-    from schemas.results import Vector
+from schemas.results import EmbeddingRecipe, Span, Vector
 
 Precision = Literal["auto", "int8", "float"]
 Pooling = Literal["mean", "cls", "lasttoken", "max"]
@@ -81,6 +78,6 @@ class Embedded:
     """A document's part of one set. The fields are those of `Prepared`."""
 
     passages: list[tuple[Span, bytes]]
-    vectors: dict[bytes, "Vector"]
+    vectors: dict[bytes, Vector]
     embedded: int
-    title_vector: "tuple[bytes, Vector] | None"
+    title_vector: tuple[bytes, Vector] | None

@@ -1,4 +1,4 @@
-"""Bytes as text. A damaged UTF-8 file must not pass for a sound file in a legacy encoding."""
+"""Decodes bytes. chardet names a legacy encoding even for damaged UTF-8, so it is asked only where none shows."""
 
 import json
 import re
@@ -7,6 +7,11 @@ from schemas.errors import BadInputError
 
 MIN_CONFIDENCE = 0.025  # stray bytes score below this, and one Swedish sentence above it
 ESCAPED_LETTER = re.compile(rb"\\u00[c-f]", re.IGNORECASE)
+
+
+def as_text(raw: bytes) -> str:
+    """A whole file."""
+    return decode(raw, json.detect_encoding(raw), legacy_encoding([raw]))
 
 
 def decode(raw: bytes, unicode: str, legacy: str | None) -> str:

@@ -12,7 +12,6 @@ from pydantic import (
     AfterValidator,
     BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     StringConstraints,
     ValidationError,
@@ -80,9 +79,7 @@ class Listing(BaseModel):
         return {"name": line} if isinstance(line, str) else line
 
 
-class Identity(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
+class Identity(BaseModel, coerce_numbers_to_str=True):
     kind: Kind
     source_id: Name
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
+from pydantic import BaseModel, Field, StringConstraints, field_validator
 
 ALWAYS_READ = ("paranoid", "coverage", "backwards")
 BUILTIN_READERS = ("wording", "structure", "meaning", "figures", "context")
@@ -10,9 +10,7 @@ BUILTIN_READERS = ("wording", "structure", "meaning", "figures", "context")
 Label = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, pattern=r"^\w[\w -]{0,39}$")]
 
 
-class Extraction(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class Extraction(BaseModel, extra="forbid", frozen=True):
     seed: int = Field(0, description="Decides the order in which each replica gets the categories.")
     directives: dict[Label, str] = Field({}, max_length=20, description="Change, add or (with no text) drop a replica.")
     categories: dict[Label, str] = Field({}, max_length=50, description="Names and descriptions. Unset, Kvarn's.")

@@ -1,4 +1,4 @@
-"""What passes in and out of the ledger."""
+"""The types of the work ledger: Kafka records on their way in, leased work, and counts."""
 
 from dataclasses import dataclass
 from enum import IntEnum

@@ -4,7 +4,7 @@ from ipaddress import ip_address
 from typing import Annotated, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from schemas.kinds import Kind
 
@@ -30,10 +30,8 @@ Address = Annotated[str, AfterValidator(address)]
 Origin = Annotated[str, AfterValidator(_as_browsers_send_it)]
 
 
-class Public(BaseModel):
+class Public(BaseModel, extra="forbid", frozen=True):
     """A second port, on which no one is the owner: a proxy can look just like a program on this machine."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
     port: int | None = Field(None, ge=1, le=65535)
     kinds: list[Kind] = []

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 RoleName = Literal["summariser", "reader", "classifier", "writer", "assistant", "desk", "narrator"]
 Format = Literal["schema", "json", "yaml"]
@@ -29,10 +29,8 @@ BaseUrl = Annotated[str, AfterValidator(base_url)]
 ApiKey = Annotated[str, AfterValidator(_sendable)]
 
 
-class Vllm(BaseModel):
+class Vllm(BaseModel, extra="forbid", frozen=True):
     """How Kvarn starts a model that has no `urls`."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
     gpus: int = Field(1, ge=1, description="Cards for one replica. More than one splits the model between them.")
     gpu_memory: float = Field(0.85, ge=0.05, le=1, description="The share of each card that a replica takes.")
@@ -43,9 +41,7 @@ class Vllm(BaseModel):
     executable: str | None = Field(None, description="A vllm that the nodes have. Unset, Kvarn installs its own.")
 
 
-class Model(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
-
+class Model(BaseModel, extra="forbid", frozen=True, hide_input_in_errors=True):
     name: str = Field(min_length=1, description="As its servers know it, or as the hub does.")
     urls: list[BaseUrl] = Field([], description="Servers that all have it. With none, Kvarn starts vLLM.")
     api_key: ApiKey | None = Field(None, repr=False)
@@ -54,10 +50,8 @@ class Model(BaseModel):
     vllm: Vllm = Vllm()
 
 
-class Role(BaseModel):
+class Role(BaseModel, extra="forbid", frozen=True):
     """All of it but `model` is part of the recipe."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
     model: str | None = Field(None, description="A key of [models]. Unset, llm_model or the only model there is.")
     format: Format = Field("schema", description="json or yaml for a server that cannot hold a reply to a schema.")
@@ -77,3 +71,8 @@ class Casting:
     role: Role
     model: Model
     label: str
+
+    @property
+    def recipe_parts(self) -> tuple[str, dict[str, Any]]:
+        """Which model is asked and how, but not where it runs."""
+        return self.model.name, self.role.model_dump(exclude={"model"})

@@ -4,12 +4,10 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Annotated, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 
-class Monitoring(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class Monitoring(BaseModel, extra="forbid", frozen=True):
     muted: list[str] = Field([], description="Sources that raise no alert.")
     longest_silence_hours: dict[str, Annotated[float, Field(gt=0, le=100_000)]] = Field(
         {}, description="For each source named, the silence that raises an alert, whatever is usual for it."

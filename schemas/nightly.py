@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import BaseModel, ConfigDict, Field, computed_field, field_validator
+from pydantic import BaseModel, Field, computed_field, field_validator
 
 from schemas.reprocessing import ReprocessReport
 
@@ -20,9 +20,7 @@ def _is_unset(value: object) -> bool:
     return value is None
 
 
-class Nightly(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class Nightly(BaseModel, extra="forbid", frozen=True):
     enabled: bool = True
     at: time = time(2)
     time_zone: str | None = Field(None, exclude_if=_is_unset)

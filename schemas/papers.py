@@ -28,6 +28,11 @@ class Cell(NamedTuple):
     heading: str | None = None
     address: str | None = None
 
+    @property
+    def row_id(self) -> tuple[int, int]:
+        """Equal for the cells of one row."""
+        return self.table, self.row
+
 
 class Form(StrEnum):
     HEADING = auto()

@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from schemas.keywords import Keyword
 from schemas.kinds import Kind
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from schemas.tenders import Survey
 
-    Vector = np.typing.NDArray[np.float16]
+Vector: TypeAlias = "np.typing.NDArray[np.float16]"  # quoted, since numpy is slow to import
 
 
 def fingerprint(*ingredients: object) -> str:
@@ -129,7 +129,7 @@ class Prepared:
 
     document: Document
     passages: list[tuple[Span, bytes]]
-    vectors: dict[bytes, "Vector"]
+    vectors: dict[bytes, Vector]
     embedded: int
     terms: Terms
     summary: Summary | None
@@ -137,4 +137,4 @@ class Prepared:
     survey: "Survey | None" = None
     keywords: list[Keyword] = field(default_factory=list)
     sketch: Sketch | None = None
-    title_vector: "tuple[bytes, Vector] | None" = None
+    title_vector: tuple[bytes, Vector] | None = None

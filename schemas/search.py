@@ -5,7 +5,7 @@ import re
 from datetime import date, datetime
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import BaseModel, BeforeValidator, Field, ValidationInfo, field_validator
 
 from schemas.chat import LONGEST_NAME
 from schemas.kinds import Kind
@@ -20,9 +20,7 @@ Label = Annotated[str, Field(max_length=600, pattern=r"\w")]
 AnyCaseKind = Annotated[Kind, BeforeValidator(lambda kind: str(kind).lower())]
 
 
-class Period(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Period(BaseModel, extra="forbid"):
     since: date | None = Field(None, description="The first day, month (2023-02) or year.")
     until: date | None = Field(None, description="The last day, month or year, included.")
 

@@ -189,22 +189,20 @@ class Settings(BaseSettings):
             raise ValueError("llm_url is set, so llm_model (KVARN_LLM_MODEL) must name the model")
         for name in get_args(RoleName):
             key = self.roles.get(name, Role()).model
-            if key not in self.models and (
-                key or (len(self.models) > 1 and not self.llm_model and name == "summariser")
-            ):
+            must_choose = name == "summariser" and len(self.models) > 1 and not self.llm_model
+            if (key or must_choose) and key not in self.models:
                 raise ValueError(f"roles.{name}.model must be one of [models]: {', '.join(self.models) or 'none'}")
         return self
 
     @classmethod
-    def settings_customise_sources(
-        cls,
-        settings_cls: type[BaseSettings],
-        init_settings: PydanticBaseSettingsSource,
-        env_settings: PydanticBaseSettingsSource,
-        dotenv_settings: PydanticBaseSettingsSource,
-        file_secret_settings: PydanticBaseSettingsSource,
-    ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return env_settings, init_settings
+    def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[PydanticBaseSettingsSource, ...]:
+        """The variables win over the file, whose values are passed to the constructor."""
+        return sources["env_settings"], sources["init_settings"]
+
+
+def hub_url() -> str:
+    """Where models are downloaded from. vLLM reads the same variable."""
+    return os.environ.get("HF_ENDPOINT") or "https://huggingface.co"
 
 
 def settings_file() -> Path:

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     import numpy as np
 
-    Halves = np.typing.NDArray[np.float16]
-    Hashes = np.typing.NDArray[np.int32]
-    Roles = np.typing.NDArray[np.uint8]
+Halves: TypeAlias = "np.typing.NDArray[np.float16]"
+Hashes: TypeAlias = "np.typing.NDArray[np.int32]"
+Roles: TypeAlias = "np.typing.NDArray[np.uint8]"
 
 
 class Role(IntEnum):
@@ -30,10 +30,10 @@ class Sketch:
     title: str | None
     language: str
     outlet: int | None
-    words: "Hashes"
-    prominence: "Halves"
-    roles: "Roles"
-    meaning: "Halves"
+    words: Hashes
+    prominence: Halves
+    roles: Roles
+    meaning: Halves
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class Sample(NamedTuple):
     """The words of some recent articles, each once for every article that has it."""
 
     articles: int
-    words: "Hashes"
+    words: Hashes
 
 
 class Lead(NamedTuple):

@@ -7,8 +7,6 @@ from typing import Literal, NamedTuple
 
 from schemas.papers import Box, Cell, Paper
 
-BUILTIN = "builtin"
-
 
 class FileType(StrEnum):
     TENDER_DOCUMENT = auto()

@@ -1,4 +1,4 @@
-"""Characters that Postgres refuses, and those that only mean something on a printed page."""
+"""Removes the characters that Postgres refuses, and those that only matter in print, such as soft hyphens."""
 
 import re
 import unicodedata

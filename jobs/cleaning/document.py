@@ -1,4 +1,4 @@
-"""An event as a document."""
+"""Turns an event into a document: its plain text, its language, and who spoke or signed."""
 
 import heapq
 from collections.abc import Iterable

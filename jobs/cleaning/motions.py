@@ -1,4 +1,4 @@
-"""What frames a motion's text: the letterhead, page headers and signatures. Their facts are in the metadata."""
+"""Removes a motion's letterhead, page headers and signatures. Their facts are in the metadata."""
 
 import re
 from collections.abc import Iterable

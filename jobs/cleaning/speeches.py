@@ -1,4 +1,4 @@
-"""The clerk's notes in the record of a speech, which are not the speaker's words."""
+"""Removes the clerk's notes, such as applause, from the record of a speech."""
 
 import re
 from collections.abc import Iterable

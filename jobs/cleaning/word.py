@@ -1,4 +1,4 @@
-"""What Word leaves in HTML: field codes, margin headings and tables of contents."""
+"""Removes what Microsoft Word leaves in HTML: field codes, margin headings and tables of contents."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -46,9 +46,8 @@ def _without_contents(blocks: list[Block]) -> Iterator[Block]:
 
 
 def _is_entry(block: Block) -> bool:
-    return bool(
-        CONTENTS_STYLE.match(block.style) or (len(block.text) <= MAX_HEADING and PAGE_NUMBER.search(block.text))
-    )
+    has_page_number = len(block.text) <= MAX_HEADING and PAGE_NUMBER.search(block.text)
+    return bool(has_page_number or CONTENTS_STYLE.match(block.style))
 
 
 def _without_fields(text: str, headings: list[str]) -> str:

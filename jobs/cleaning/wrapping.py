@@ -1,4 +1,4 @@
-"""Older Riksdag text, whose lines are either whole paragraphs or wrapped at the width of a column."""
+"""Joins the lines of older Riksdag text into paragraphs, where they were wrapped at the width of a column."""
 
 import re
 from itertools import pairwise

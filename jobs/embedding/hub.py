@@ -27,6 +27,7 @@ from jobs.embedding.layout import (
 )
 from schemas.embedding import EmbeddingChoice
 from schemas.errors import SetupError, UnavailableError
+from schemas.settings import hub_url
 
 SHA256_LENGTH = 64  # the ETag of a large file is its SHA-256
 
@@ -65,7 +66,7 @@ def download(choice: EmbeddingChoice, folder: Path) -> None:
 def _hub(choice: EmbeddingChoice) -> Iterator[httpx.Client]:
     token = os.environ.get("HF_TOKEN")
     headers = {"Accept-Encoding": "identity"} | ({"Authorization": f"Bearer {token}"} if token else {})
-    endpoint = os.environ.get("HF_ENDPOINT") or "https://huggingface.co"
+    endpoint = hub_url()
     try:
         with httpx.Client(base_url=endpoint, headers=headers, follow_redirects=True, timeout=60) as client:
             yield client

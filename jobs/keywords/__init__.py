@@ -1,1 +1,1 @@
-"""What a reader would look up in an article, and the sentences that explain it."""
+"""An article's keywords (`choice`), and a keyword's explanation (`evidence`, then `explaining`)."""

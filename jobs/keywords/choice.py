@@ -48,7 +48,8 @@ def names_and_terms(title: str, sentences: list[str], language: str) -> tuple[Co
     text, lexicon = "\n".join(sentences), lexicon_of(language)
     if japanese.reads(language, title + text):
         return japanese.find_names_and_terms(title, sentences)
-    return (names := find_names(title, text, lexicon)), find_terms(title, text, names, lexicon)
+    names = find_names(title, text, lexicon)
+    return names, find_terms(title, text, names, lexicon)
 
 
 def _plain(text: str) -> str:

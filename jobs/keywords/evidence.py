@@ -2,20 +2,19 @@
 
 import math
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 
 from jobs.summary.report import LISTS, find_report
 from jobs.summary.selection import bounded
 from jobs.summary.sentences import FULL_STOP, QUOTATION
 from jobs.terms.words import WORD, Language, inflected_keys, key, pairs
+from jobs.word_files import read_toml
 from schemas.keywords import Article, Citation
 from schemas.results import Span, fingerprint
 
-CUES = tomllib.loads(files("jobs.keywords").joinpath("cues.toml").read_text("utf-8"))
+CUES = read_toml(__file__, "cues.toml")
 RECIPE = fingerprint("evidence", 1, CUES, LISTS)
 
 AFTER = {re.compile("|".join(CUES["defined_after"])): 4.0, re.compile("|".join(CUES["described_after"])): 1.8}

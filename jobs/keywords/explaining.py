@@ -13,7 +13,7 @@ from jobs.grounding import Source, language_name, pointer_missteps
 from jobs.keywords import evidence
 from jobs.keywords.evidence import Evidence
 from jobs.llm.checked import Form, Interview, Question
-from jobs.llm.prompt_files import Prompts
+from jobs.llm.prompt_files import Prompts, on_one_line
 from jobs.llm.shapes import array_of, as_list, object_of
 from jobs.written.forms import Prose
 from schemas.calls import Misstep
@@ -47,15 +47,14 @@ ACCOUNT = Form(
 
 def in_own_words(found: Sequence[Evidence]) -> Draft:
     cited = [one for n, one in enumerate(found[:OWN_SENTENCES]) if n < FEWEST_OWN or one.score >= WORTH_ADDING]
-    return Draft(" ".join(_one_line(one.text) for one in cited), cited)
+    return Draft(" ".join(on_one_line(one.text) for one in cited), cited)
 
 
 class WriteExplanation:
     def __init__(self, casting: Casting, prompts: Prompts) -> None:
         self.casting, self.prompts = casting, prompts
         used = [prompts.texts[name] for name in PROMPTS]
-        role = casting.role.model_dump(exclude={"model"})
-        self.recipe = fingerprint(BUILTIN_RECIPE, casting.model.name, role, used, ACCOUNT.schema, numbers.RECIPE)
+        self.recipe = fingerprint(BUILTIN_RECIPE, *casting.recipe_parts, used, ACCOUNT.schema, numbers.RECIPE)
 
     async def run(self, keyword: str, found: Sequence[Evidence], interview: Interview) -> Draft | None:
         """In the language of most of the evidence. None when the rewrite fails its checks too."""
@@ -81,18 +80,14 @@ class WriteExplanation:
 
 def _material(keyword: str, shown: Sequence[Evidence]) -> str:
     """One line for each title and sentence, so that no text can pass for another sentence's number."""
-    lines = [f"Keyword: {_one_line(keyword)}"]
+    lines = [f"Keyword: {on_one_line(keyword)}"]
     for number, one in enumerate(shown, 1):
         if number == 1 or one.article is not shown[number - 2].article:
             lines.append(f"\nArticle: {_title(one)}")
-        lines.append(f"[{number}] {_one_line(one.text)}")
+        lines.append(f"[{number}] {on_one_line(one.text)}")
     return "\n".join(lines)
 
 
 def _title(one: Evidence) -> str:
     day = one.article.published_on
-    return _one_line((one.article.title or "")[:LONGEST_TITLE]) + (f" ({day})" if day else "")
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
+    return on_one_line((one.article.title or "")[:LONGEST_TITLE]) + (f" ({day})" if day else "")

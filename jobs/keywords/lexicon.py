@@ -1,18 +1,13 @@
-"""What the word lists say about keywords in one language, on top of what the summary's say."""
+"""One language's word lists for keywords, together with the summary's stop words and dictionary."""
 
 import re
-import tomllib
 from functools import cache, lru_cache
-from importlib.resources import files
 
 from jobs.summary.language import NEVER, REMEMBERED_WORDS, Word, language_of
 from jobs.summary.language import WORD_LISTS as SUMMARY_LISTS
+from jobs.word_files import language_code, read_languages
 
-WORD_LISTS = {
-    path.name.removesuffix(".toml"): tomllib.loads(path.read_text("utf-8"))
-    for path in files("jobs.keywords").joinpath("words").iterdir()
-    if path.name.endswith(".toml")
-}
+WORD_LISTS = read_languages(__file__)
 TITLE_WEIGHT = 3  # a mention in the title counts as this many in the text
 
 
@@ -45,7 +40,7 @@ class Lexicon:
 
 
 def lexicon_of(tag: str) -> Lexicon:
-    code = tag.lower().partition("-")[0]
+    code = language_code(tag)
     return _load(code if code in WORD_LISTS else "")
 
 

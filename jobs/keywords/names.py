@@ -41,7 +41,7 @@ class NameReader:
     def __init__(self, runs: list[re.Match[str]], lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._inside = {run for run in runs if INSIDE_SENTENCE.match(run.string, run.start())}
-        self._sure = {word for run in runs for word in run[0].split()[run not in self._inside :]}
+        self._sure = {word for run in runs for word in run[0].split()[0 if run in self._inside else 1 :]}
 
     def read(self, run: re.Match[str]) -> list[str]:
         words = run[0] if run in self._inside or self._opens_with_name(run[0]) else run[0].partition(" ")[2]

@@ -12,7 +12,7 @@ import yaml
 from jobs.llm.client import TooLongError
 from jobs.llm.formats import Shape, parse
 from jobs.llm.prompt_files import Prompts
-from jobs.llm.protocol import Messages, chat_request
+from jobs.llm.protocol import Messages, chat_request, length_of
 from schemas.calls import Call, Misstep, MisstepKind, Reply
 from schemas.models import Casting
 
@@ -70,7 +70,7 @@ class Journal:
 
 
 class Interview:
-    """The questions about one subject. Until a call has been paid for, an outage ends it at once, to be tried later."""
+    """The questions about one document. An outage before the first reply raises at once. A later one is waited out."""
 
     def __init__(self, client: Completer, casting: Casting, prompts: Prompts, recipe: str, journal: Journal) -> None:
         self._client, self._casting, self._prompts = client, casting, prompts
@@ -125,9 +125,11 @@ class Interview:
 
     def _opening(self, question: Question[Shape]) -> Messages:
         """What all documents share comes first, where the server's prefix cache finds it."""
-        system, user = [question.instructions], [inert(question.material), question.closing]
-        (user if question.closing else system).extend((self._form(question), question.hint))
-        parts = {"system": system, "user": user}
+        material, how_to_reply = inert(question.material), [self._form(question), question.hint]
+        if question.closing:
+            parts = {"system": [question.instructions], "user": [material, question.closing, *how_to_reply]}
+        else:
+            parts = {"system": [question.instructions, *how_to_reply], "user": [material]}
         return [{"role": role, "content": "\n\n".join(filter(None, texts))} for role, texts in parts.items()]
 
     def _form(self, question: Question[Shape]) -> str:
@@ -138,10 +140,6 @@ class Interview:
 
 async def nothing_kept(key: bytes) -> None:
     """The `recall` of a journal that caches no reply."""
-
-
-def length_of(messages: Messages) -> int:
-    return sum(len(message["content"]) for message in messages)
 
 
 def unfinished(reply: Reply) -> Misstep | None:

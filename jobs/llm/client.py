@@ -6,7 +6,7 @@ from typing import Any
 
 import aiohttp
 
-from jobs.llm.protocol import Answer, call, read_reply
+from jobs.llm.protocol import Answer, call, length_of, read_reply
 from jobs.llm.servers import Fleet, Server
 from schemas.calls import Reply
 from schemas.errors import BadInputError, UnavailableError
@@ -55,11 +55,10 @@ class ModelClient:
                     server.answered()
                     server.share.learn(flight, reply)
                     self._has_replied = True
-                    return _whole(reply, request)
-                if answer and await self._may_be_own_fault(server, request, answer, doubts):
-                    doubts += 1
-                else:
-                    continue
+                    return _unless_prompt_was_cut(reply, request)
+                if not (answer and await self._may_be_own_fault(server, request, answer, doubts)):
+                    continue  # the server has been set back, so the next slot is waited for
+                doubts += 1
             await asyncio.sleep(min(0.1 * 2**doubts, 2))
 
     async def _post(self, server: Server, request: dict[str, Any]) -> Answer | None:
@@ -75,7 +74,7 @@ class ModelClient:
     async def _may_be_own_fault(self, server: Server, request: dict[str, Any], answer: Answer, doubts: int) -> bool:
         """Raises once that is certain, and sets the server back where the fault is the server's."""
         is_proven = self._has_replied or "tools" in request  # tools would make a trivial request long too
-        if answer.says_too_long and (is_proven or await self._takes_trivial_request(server, request, False)):
+        if answer.says_too_long and (is_proven or await self._takes_trivial_request(server, request, briefly=False)):
             raise TooLongError(f"the server {answer.complaint}")
         if "tools" in request and answer.status in REFUSES_TOOLS:
             raise ToolsRefusedError(f"the server {answer.complaint}")
@@ -105,8 +104,8 @@ def _reply_in(answer: Answer) -> Reply | None:
     return None
 
 
-def _whole(reply: Reply, request: dict[str, Any]) -> Reply:
-    characters = sum(len(message["content"]) for message in request["messages"])
+def _unless_prompt_was_cut(reply: Reply, request: dict[str, Any]) -> Reply:
+    characters = length_of(request["messages"])
     if CUT_PROMPT_TOKENS <= (reply.prompt_tokens or 0) < characters / MOST_CHARACTERS_PER_TOKEN:
         raise TooLongError(f"the server read only {reply.prompt_tokens} tokens of {characters} characters")
     return reply

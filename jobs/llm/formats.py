@@ -1,4 +1,4 @@
-"""A reply's text as data, whether or not the server held it to the schema."""
+"""Parses a model's reply as JSON or YAML, whether or not the server held it to the schema."""
 
 import json
 import re

@@ -15,6 +15,7 @@ from jobs.llm.protocol import Answer, call, new_session
 from jobs.llm.servers import DEFAULT_SLOTS
 from schemas.errors import SetupError, UnavailableError
 from schemas.models import Model
+from schemas.settings import hub_url
 
 PATIENCE_SECONDS = 5
 
@@ -113,7 +114,7 @@ def inspect_servers(model: Model, label: str) -> list[str]:
 
 def require_weights(model: Model, label: str) -> None:
     """For a model that vLLM is to load on this machine. A hub that cannot be reached proves nothing."""
-    hub = os.environ.get("HF_ENDPOINT") or "https://huggingface.co"
+    hub = hub_url()
 
     async def hub_lacks_it() -> bool:
         async with new_session() as session:

@@ -8,6 +8,11 @@ from schemas.errors import SetupError
 BUNDLED = Path(__file__).parent / "prompts"
 
 
+def on_one_line(text: str) -> str:
+    """For a document's words in a prompt, where a line break would let them pass for a numbered line or a label."""
+    return " ".join(text.split())
+
+
 class Prompts:
     """Read once, so that workers on other machines need no copy of the folder."""
 

@@ -35,6 +35,10 @@ def chat_request(casting: Casting, messages: Messages, schema: dict[str, Any] | 
     return chosen | {"model": casting.model.name, "messages": messages}
 
 
+def length_of(messages: Messages) -> int:
+    return sum(len(message["content"]) for message in messages)
+
+
 @dataclass(frozen=True)
 class Answer:
     """An HTTP answer. The key is struck from its body, since servers quote it in their errors."""

@@ -1,15 +1,15 @@
-"""An interview with no model. It notes each question that the cache cannot answer."""
+"""A dry run of a step, to forecast its cost: notes the length of each prompt that has no cached reply."""
 
 from collections.abc import Sequence
 from typing import cast
 
 from pydantic import BaseModel
 
-from jobs.llm.checked import Interview, Journal, Question, length_of
+from jobs.llm.checked import Interview, Journal, Question
 from jobs.llm.client import ModelClient
 from jobs.llm.formats import Shape
 from jobs.llm.prompt_files import Prompts
-from jobs.llm.protocol import Messages
+from jobs.llm.protocol import Messages, length_of
 from schemas.models import Casting
 
 

@@ -56,14 +56,14 @@ class Server:
             self._setbacks, self._complaint_until = 0, 0
             self.limit = min(self.slots, self.limit + (1 if self.limit < self._safe_limit else 1 / self.limit))
 
-    def set_back(self, complaint: str, overloaded: bool, retry_after: float | None = None) -> None:
+    def set_back(self, complaint: str, overloaded: bool, retry_after: float = 0) -> None:
         """Requests that fail together are one setback. A server that is down gets one request at a time."""
         if not self.paused:
             self._setbacks += 1
             self.limit = max(1, min(self.limit, self.busy) / 2) if overloaded else 1
             self._safe_limit = self.limit if overloaded else self.slots
         backoff = min(FIRST_PAUSE * 2 ** min(self._setbacks - 1, 10), LONGEST_PAUSE) * random.uniform(0.8, 1)
-        pause = max(min(retry_after or 0, LONGEST_RETRY_AFTER), backoff)
+        pause = max(min(retry_after, LONGEST_RETRY_AFTER), backoff)
         self.paused_until = max(self.paused_until, time.monotonic() + pause)
         self._complaint, self._complaint_until = complaint, self.paused_until + COMPLAINT_SECONDS
 

@@ -86,7 +86,7 @@ class Share:
             self._tokens_a_second += SMOOTHING * change
 
     def make_room(self, people: int) -> None:
-        """Only the first word withdraws anything. If the share shrinks later, requests are left to finish."""
+        """Only the first notice that people wait withdraws anything. After that, requests are left to finish."""
         is_news = time.monotonic() >= self._until
         self._people, self._until = people, time.monotonic() + LINGER_SECONDS
         if is_news:

@@ -1,4 +1,4 @@
-"""A figure as a text states it."""
+"""A figure: a number in a text, with its precision, its unit and the other ways in which it may be read."""
 
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
 from enum import StrEnum, auto

@@ -80,9 +80,8 @@ class Grammar:
             priced = gap == " " and self._vocabulary.currency.search(self._text, max(start - 5, 0), start)
             return self._tokens[index - 1].kind == Kind.DIGITS and bool(not gap or priced)
         if kind in SCALES:
-            return gap in ("", " ", "  ", "-", "** ", "* ") or (
-                kind == Kind.COUNTED_SCALE and gap in ("\n", " \n", "\r\n")
-            )
+            is_wrapped = kind == Kind.COUNTED_SCALE and gap in ("\n", " \n", "\r\n")
+            return is_wrapped or gap in ("", " ", "  ", "-", "** ", "* ")
         if gap == " " and self._vocabulary.unspaced:
             return self._tokens[index - 1].kind == Kind.COUNTED_SCALE and self._joined(index + 1, *SCALES)
         return gap in ("", " ") or (gap == "-" and kind != Kind.DIGITS and not self._vocabulary.unspaced)

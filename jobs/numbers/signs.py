@@ -1,4 +1,4 @@
-"""When a word for a fall stands for a minus sign."""
+"""Lets a figure count as negative where the words around it tell of a fall or a loss."""
 
 import re
 from collections.abc import Iterator

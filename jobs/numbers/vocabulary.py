@@ -1,22 +1,17 @@
-"""What the word tables say about one language. words/common.toml explains them."""
+"""One language's number words and the patterns around them, from words/*.toml. common.toml explains those."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from enum import StrEnum, auto
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import Any, Literal, NamedTuple
 
 from jobs.numbers.figure import Unit
+from jobs.word_files import language_code, read_languages
 
-TABLES = {
-    path.name.removesuffix(".toml"): tomllib.loads(path.read_text("utf-8"))
-    for path in files("jobs.numbers").joinpath("words").iterdir()
-    if path.name.endswith(".toml")
-}
+TABLES = read_languages(__file__)
 COMMON = TABLES["common"]
 REMEMBERED_WORDS = 50_000
 
@@ -104,7 +99,7 @@ def any_of(words: Iterable[str]) -> str:
 
 def vocabulary_of(language: str) -> Vocabulary:
     """A language with no table has digits only."""
-    code = re.split("[-_]", language.lower())[0]
+    code = language_code(language)
     return _vocabulary(code if code in TABLES else "", "." if code in COMMON["decimal_point"].split() else ",")
 
 

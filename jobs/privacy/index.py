@@ -1,4 +1,4 @@
-"""Every way to write each name, in one automaton."""
+"""Finds all spellings of the private names in one pass over a text, with an Aho-Corasick automaton."""
 
 import re
 import unicodedata

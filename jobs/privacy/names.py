@@ -66,7 +66,7 @@ class Mention:
         if not owner or any(self.written in index.names for index in indexes) or self._may_be_another():
             return Secret(self.start, self.end, Kind.NAME, self.written)
         closing = owner[len(owner.rstrip('.)»"”')) :] if self.spelling.strength is Strength.WHOLE else ""
-        end = self.end + len(closing) * self.words.text.startswith(closing, self.end)
+        end = self.end + len(closing) if self.words.text.startswith(closing, self.end) else self.end
         return Secret(self.start, end, Kind.NAME, owner)
 
     def _hangs_together(self) -> bool:

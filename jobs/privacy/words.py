@@ -1,21 +1,17 @@
 """The words of a text, and the keys under which all spellings and Russian cases of a word meet."""
 
 import re
-import tomllib
 import unicodedata
 from functools import lru_cache
-from importlib.resources import files
 from itertools import accumulate
 
 from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
 
 from jobs.privacy.labels import MASK
 from jobs.terms.words import KANJI_AND_KANA, LONGEST_WORD
+from jobs.word_files import read_word_sets
 
-LISTS = {
-    name: frozenset(words.split())
-    for name, words in tomllib.loads(files("jobs.privacy").joinpath("words.toml").read_text("utf-8")).items()
-}
+LISTS = read_word_sets(__file__, "words.toml")
 REMEMBERED_WORDS = 200_000
 INVISIBLE = "\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff"
 LETTER = rf"[^\W\d_{KANJI_AND_KANA}ﾞﾟ]"

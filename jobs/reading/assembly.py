@@ -1,4 +1,4 @@
-"""A reader's content becomes a paper: text that reads well, and the clauses in it."""
+"""Joins a reader's blocks into a paper: one text, and the clauses that point into it."""
 
 from collections.abc import Iterator
 from io import StringIO

@@ -1,4 +1,4 @@
-"""Where a clause is printed."""
+"""The rectangles that a clause covers on its PDF pages, one for each line."""
 
 from bisect import bisect_left, bisect_right
 from operator import attrgetter

@@ -119,9 +119,8 @@ class _Reader:
             is_introduced = not (before and before.heading) and not _is_filled_field(self._lead_ins.last)
             self._tables[cell.table] = _Table(self._lead_ins.last if is_introduced else None, cell.column)
         if not (before and _is_running_text(before, cell)):
-            is_value = (
-                before and before[:2] == cell[:2] and last_mark(self._lead_ins.last) == ":" != last_mark(block.text)
-            )
+            follows_label = before and before.row_id == cell.row_id and last_mark(self._lead_ins.last) == ":"
+            is_value = follows_label and last_mark(block.text) != ":"
             self._lead_ins = LeadIns(self._lead_ins.last if is_value else self._tables[cell.table].lead_in)
         return self._enter_row(block, cell)
 
@@ -129,8 +128,8 @@ class _Reader:
         table = self._tables[cell.table]
         if table.row == cell.row:
             return False
-        number = block.text if ROW_NUMBER.fullmatch(block.text) else None if block.text else block.marker
-        number = number if cell.column <= table.left_column + 1 else None
+        is_only_a_number = not block.text or ROW_NUMBER.fullmatch(block.text)
+        number = (block.text or block.marker) if is_only_a_number and cell.column <= table.left_column + 1 else None
         self._tables[cell.table] = table._replace(row=cell.row, number=_name(number))
         return number is not None
 

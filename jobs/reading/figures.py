@@ -1,4 +1,4 @@
-"""A cell's number as people see it. Digits are grouped by spaces, which no language reads as a decimal sign."""
+"""Formats an Excel number as its cell shows it. Digits are grouped by spaces, which is never a decimal sign."""
 
 import re
 from datetime import datetime, timedelta
@@ -30,8 +30,9 @@ def as_shown(number: float, pattern: str, counts_from_1904: bool) -> str:
         return "{}:{:02}".format(*divmod(round(number * 24 * 60), 60))
     if letters & set("ydhms") and not letters & set("0#") and 0 <= number < LAST_DAY:
         moment = EPOCH + timedelta(days=DAYS_TO_1904 * counts_from_1904, seconds=round(number * 86400))
-        has_day = "h" not in letters or letters & set("yd")
-        return moment.strftime(" ".join(["%Y-%m-%d"] * bool(has_day) + ["%H:%M"] * ("h" in letters)))
+        if "h" not in letters:
+            return f"{moment:%Y-%m-%d}"
+        return f"{moment:%Y-%m-%d %H:%M}" if letters & set("yd") else f"{moment:%H:%M}"
     digits = DIGITS.search(codes)
     if not digits or letters & set("/@") or "E+" in codes:
         return f"{number:.15g}"

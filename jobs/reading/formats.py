@@ -17,7 +17,7 @@ from jobs.reading.package import Package
 from jobs.reading.plain import read_text
 from jobs.reading.sheets import read_csv
 from jobs.reading.web import read_html
-from schemas.encoding import decode, legacy_encoding
+from schemas.encoding import as_text
 from schemas.errors import BadInputError
 from schemas.papers import MAX_FILE_BYTES, Paper
 
@@ -122,12 +122,11 @@ def _read_converted(path: Path, kind: str) -> Paper:
 
 
 def _read_characters(raw: bytes, suffix: str) -> Paper:
-    unicode = json.detect_encoding(raw)
-    sample = raw[:HEAD_BYTES].decode(unicode, "replace")
+    sample = raw[:HEAD_BYTES].decode(json.detect_encoding(raw), "replace")
     if len(BINARY.findall(sample)) > len(sample) // 50 + 1:
         raise BadInputError(DAMAGED if suffix in NEVER_TEXT else UNSUPPORTED)
     try:
-        text = decode(raw, unicode, legacy_encoding([raw]))
+        text = as_text(raw)
     except BadInputError as error:
         raise BadInputError(f"the file {error}") from None
     if HTML.match(text) or (suffix in (".html", ".htm", ".xhtml") and "</" in text):

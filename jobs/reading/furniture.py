@@ -1,4 +1,4 @@
-"""What a printed page leaves in a plain text: page numbers, rules, and running headers and footers."""
+"""Blanks out a plain text's page furniture: page numbers, ruled lines, and running headers and footers."""
 
 import re
 from bisect import bisect_left

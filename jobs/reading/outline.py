@@ -1,4 +1,4 @@
-"""What a clause stands under: the open headings, and the words that lead in to it."""
+"""Tracks the headings above a clause, and its lead-in: the words that it continues, as in "The bid must hold:"."""
 
 import re
 from typing import NamedTuple
@@ -45,7 +45,7 @@ class Headings:
     def pass_number(self, number: tuple[int, ...]) -> None:
         """Section 7.3 is over at 7.4 or 8, whatever their looks."""
         for position, heading in enumerate(self._open):
-            if () < heading.number < number[: len(heading.number)]:
+            if heading.number and heading.number < number[: len(heading.number)]:
                 self._keep(self._open[:position])
                 return
 
@@ -104,7 +104,8 @@ class LeadIns:
         outer = self._lists[-1].lead_in if self._lists else None
         depends = text[:1].islower() or is_bullet(marker or "")
         if depends or last_mark(self.last) != "." or holds("pointers", self.last):
-            return " ".join(filter(None, (outer, self.last or self._title * text[:1].islower()))) or None
+            continued_title = self._title if text[:1].islower() else ""
+            return " ".join(filter(None, (outer, self.last or continued_title))) or None
         return outer
 
     def _shape(self, marker: str, label: str) -> str:

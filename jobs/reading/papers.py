@@ -1,4 +1,4 @@
-"""The ways in. Readers are imported when first used, since the command line imports this package for its recipe."""
+"""Reads a file, a text or HTML. Readers are imported late, since the command line needs only the recipe here."""
 
 from pathlib import Path
 

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from jobs.reading.markers import counted, split_marker
 from jobs.reading.sentences import find_sentences
 from jobs.reading.words import WORD, WORDS, could_be_title, ends_with
-from jobs.sentences import trimmed
+from jobs.sentences import spans_between, trimmed
 from schemas.results import Span
 
 MAX_CLAUSE_LENGTH = 1400  # letters and digits
@@ -34,9 +33,10 @@ class Piece(NamedTuple):
 def cut(text: str, is_marked: bool) -> Iterator[Piece]:
     sentences = find_sentences(text)
     for position, sentence in enumerate(sentences):
-        marker, words = (None, sentence.of(text)) if is_marked and not position else split_marker(sentence.of(text))
+        follows_marker = is_marked and position == 0
+        marker, words = (None, sentence.of(text)) if follows_marker else split_marker(sentence.of(text))
         span = Span(sentence.end - len(words), sentence.end)
-        if (marker or (is_marked and not position)) and sentence is not sentences[-1] and is_run_in_title(words):
+        if (marker or follows_marker) and sentence is not sentences[-1] and is_run_in_title(words):
             yield Piece(span, marker, is_title=True)
             continue
         for piece in _enumerated(text, Piece(span, marker)):
@@ -73,9 +73,10 @@ def _series(text: str, span: Span) -> list[re.Match[str]]:
         name, before = label[1].lower(), _before(text, label)
         if ends_with("references", before):
             continue
-        if len(found) < 2 and name in SERIES and (not found or before.endswith(":") > _opens_list(text, found[0])):
+        is_better_start = len(found) == 1 and before.endswith(":") and not _opens_list(text, found[0])
+        if name in SERIES and (not found or is_better_start):
             found, series = [label], SERIES[name]
-        elif [name] == series[len(found) : len(found) + 1]:
+        elif len(found) < len(series) and name == series[len(found)]:
             found.append(label)
     return found if len(found) > 1 or (found and _opens_list(text, found[0])) else []
 
@@ -96,15 +97,13 @@ def _is_too_long(text: str, span: Span) -> bool:
     return span.end - span.start > MAX_CLAUSE_LENGTH and sum(map(str.isalnum, span.of(text))) > MAX_CLAUSE_LENGTH
 
 
-def _short_enough(text: str, span: Span) -> Iterator[Span]:
+def _short_enough(text: str, span: Span) -> list[Span]:
     """Cuts at the strongest pause in the second half of what one clause can hold."""
     if not _is_too_long(text, span):
-        yield span
-        return
-    ends = [span.start]
-    while span.end - ends[-1] > MAX_CLAUSE_LENGTH:
-        window = ends[-1] + MAX_CLAUSE_LENGTH // 2, ends[-1] + MAX_CLAUSE_LENGTH
-        ends.append(
-            next(found[-1] for pause in PAUSES if (found := [at.end() for at in pause.finditer(text, *window)]))
-        )
-    yield from filter(None, (trimmed(text, start, end) for start, end in pairwise([*ends, span.end])))
+        return [span]
+    cuts = [span.start]
+    while span.end - cuts[-1] > MAX_CLAUSE_LENGTH:
+        window = cuts[-1] + MAX_CLAUSE_LENGTH // 2, cuts[-1] + MAX_CLAUSE_LENGTH
+        strongest = next(pause for pause in PAUSES if pause.search(text, *window))
+        cuts.append(max(found.end() for found in strongest.finditer(text, *window)))
+    return spans_between(text, [*cuts, span.end])

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from jobs import sentences as spoken
 from jobs.reading.markers import MARKER, MONTHS
 from jobs.reading.words import WORDS, ends_with
-from jobs.sentences import CLOSERS, DOTTED, LOOK_AROUND, NEXT_WORD, OPENERS, trimmed
+from jobs.sentences import CLOSERS, DOTTED, LOOK_AROUND, NEXT_WORD, OPENERS, spans_between
 from schemas.results import Span
 
 LEADING = WORDS["leading"] | spoken.WORDS["leading"]
@@ -33,8 +32,7 @@ ONLY_MARKER = re.compile(r"\s*+(?:[A-Z][A-Za-z]{5,7} |§ ?)?(?:[\d.]{1,12}|[A-Za
 
 
 def find_sentences(text: str) -> list[Span]:
-    ends = [0, *_ends(text), len(text)]
-    return [span for start, end in pairwise(ends) if (span := trimmed(text, start, end))]
+    return spans_between(text, [0, *_ends(text), len(text)])
 
 
 def _ends(text: str) -> Iterator[int]:

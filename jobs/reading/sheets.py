@@ -1,4 +1,4 @@
-"""A sheet's cells, among which tables, titles and notes stand with nothing but empty rows between them."""
+"""Finds the tables, titles and notes in a sheet or a CSV file, where only empty rows set them apart."""
 
 import csv
 from collections import Counter

@@ -1,14 +1,12 @@
 """What a line's wording says about its place: a title, an unfinished sentence, the start of a list."""
 
 import re
-import tomllib
-from importlib.resources import files
 
 from jobs.reading.markers import split_marker
 from jobs.sentences import CLOSERS
+from jobs.word_files import read_word_sets
 
-WORD_LISTS = files("jobs.reading").joinpath("words.toml").read_text("utf-8")
-WORDS = {kind: frozenset(words.split()) for kind, words in tomllib.loads(WORD_LISTS).items()}
+WORDS = read_word_sets(__file__, "words.toml")
 WORD = re.compile(r"[^\W\d_]+")
 LONE_WORD = re.compile(r"\b[^\W\d_]++(?![-/]\w|- (?:och|og|eller) | krav\b)")  # "bör-krav" has no verb
 CUT_FIGURE = re.compile(

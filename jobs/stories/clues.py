@@ -1,4 +1,4 @@
-"""The few numbers that an article is indexed under, so that related ones are found without reading the others."""
+"""Index keys for an article, from its words and its vector, by which related ones are found without a scan."""
 
 from functools import cache
 

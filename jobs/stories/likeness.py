@@ -6,17 +6,14 @@ from datetime import timedelta
 from difflib import SequenceMatcher
 from functools import cache
 from math import sqrt
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from jobs.embedding.batching import Floats
 from jobs.keywords.choice import LONGEST_TITLE
 from jobs.stories.words import MOST_WORDS
-from schemas.stories import Article, Role, Sample, Sketch
-
-if TYPE_CHECKING:
-    from schemas.stories import Hashes
+from schemas.stories import Article, Hashes, Role, Sample, Sketch
 
 ENOUGH, ENOUGH_ACROSS_LANGUAGES = 0.385, 0.63
 LESS_IF_SHORT = 0.11  # two teasers in two languages each tell a different part of the event
@@ -77,9 +74,8 @@ class Judge:
         meaning = max(0, float(a.meaning.astype(np.float32) @ b.meaning))
         if a.language != b.language:
             substance = min(float(np.linalg.norm(self.weights(sketch))) for sketch in (a, b))
-            return (
-                substance * meaning * (1 + NAMES * words) / (ENOUGH_ACROSS_LANGUAGES - LESS_IF_SHORT * _brevity(a, b))
-            )
+            enough = ENOUGH_ACROSS_LANGUAGES - LESS_IF_SHORT * _brevity(a, b)
+            return substance * meaning * (1 + NAMES * words) / enough
         synonyms = SYNONYMS * meaning / (1 + min(len(a.words), len(b.words)) / HALF_AT_WORDS)
         return sqrt((words + synonyms) * meaning) / ENOUGH
 
@@ -131,5 +127,5 @@ def _joined(stored: Sample, sketches: Sequence[Sketch]) -> Sample:
     return Sample(stored.articles + len(sketches), np.sort(words))
 
 
-def _uses(sample: Sample, words: "Hashes") -> Indices:
+def _uses(sample: Sample, words: Hashes) -> Indices:
     return sample.words.searchsorted(words, "right") - sample.words.searchsorted(words, "left")

@@ -4,17 +4,14 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from jobs.embedding.batching import Floats, unit
 from jobs.stories.words import find_roles, hashed, weigh_words
-from schemas.results import Document, EmbeddingRecipe, Span, fingerprint
+from jobs.word_files import language_code
+from schemas.results import Document, EmbeddingRecipe, Span, Vector, fingerprint
 from schemas.stories import Role, Sketch
-
-if TYPE_CHECKING:
-    from schemas.results import Vector
 
 HALF_WEIGHT_AT = 300  # characters into the text
 TITLE_SHARE = 0.3
@@ -29,13 +26,13 @@ class Sketcher:
     def __init__(self, embed: Callable[[Sequence[str]], Floats], embedding: EmbeddingRecipe) -> None:
         self._embed, self._recipe = embed, recipe(embedding)
 
-    def sketch(self, document: Document, title: "Vector | None", passages: Sequence[tuple[Span, "Vector"]]) -> Sketch:
+    def sketch(self, document: Document, title: "Vector | None", passages: Sequence[tuple[Span, Vector]]) -> Sketch:
         roles = find_roles(document.title or "", document.text, document.language)
         words = weigh_words(document.title or "", document.text, roles)
         return Sketch(
             recipe=self._recipe,
             title=document.title,
-            language=re.split("[-_]", document.language.lower())[0],
+            language=language_code(document.language),
             outlet=_outlet(document),
             words=np.array(list(words), np.int32),
             prominence=np.array(list(words.values()), np.float16),
@@ -43,7 +40,7 @@ class Sketcher:
             meaning=self._meaning(title, passages).astype(np.float16),
         )
 
-    def _meaning(self, title: "Vector | None", passages: Sequence[tuple[Span, "Vector"]]) -> Floats:
+    def _meaning(self, title: "Vector | None", passages: Sequence[tuple[Span, Vector]]) -> Floats:
         """Means of many passages are short and point alike. Halfway to unit length, they compare as teasers do."""
         spans, vectors = zip(*passages, strict=True)
         weights = np.diff(np.log(HALF_WEIGHT_AT + np.array(spans))).ravel()

@@ -1,20 +1,16 @@
-"""What the word lists and the dictionary say about one language."""
+"""One language's word lists and dictionary, which give a word's base form and class, and a sentence's cues."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
 
-WORD_LISTS = {
-    path.name.removesuffix(".toml"): tomllib.loads(path.read_text("utf-8"))
-    for path in files("jobs.summary").joinpath("words").iterdir()
-    if path.name.endswith(".toml")
-}
+from jobs.word_files import language_code, read_languages
+
+WORD_LISTS = read_languages(__file__)
 NEVER = re.compile("(?!)")
 REMEMBERED_WORDS = 50_000
 LONGEST_WORD = 40
@@ -125,7 +121,7 @@ class Language:
 
 
 def language_of(tag: str) -> Language:
-    code = tag.lower().partition("-")[0]
+    code = language_code(tag)
     return _load(code if code in WORD_LISTS else "")
 
 

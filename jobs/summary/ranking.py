@@ -1,4 +1,4 @@
-"""How telling each sentence is: what it names, times the manner in which it speaks."""
+"""Scores each sentence: the weight of its topics, times factors for its manner, such as proposal or question."""
 
 import math
 from collections.abc import Iterator, Set

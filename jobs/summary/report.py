@@ -1,14 +1,13 @@
 """The sentences of an article that are the report itself: no bylines, captions, datelines or calls to share."""
 
 import re
-import tomllib
 from collections.abc import Iterator
-from importlib.resources import files
 
 from jobs.sentences import find_sentences, trimmed
+from jobs.word_files import read_toml
 from schemas.results import Span
 
-LISTS = tomllib.loads(files("jobs.summary").joinpath("news.toml").read_text("utf-8"))
+LISTS = read_toml(__file__, "news.toml")
 FURNITURE, CREDIT, DATELINE, TAIL, CUT_SHORT = (
     re.compile("|".join(LISTS[name])) for name in ("furniture", "credit", "dateline", "tail", "cut_short")
 )
@@ -30,13 +29,13 @@ def _cuts(text: str) -> Iterator[Span]:
     for line in LINE.finditer(text):
         start, end = line.span()
         ending = max(start, end - LONGEST_ENDING)
-        if _is_furniture(text, Span(start, end)) or (
-            end - start <= LONGEST_FURNITURE and CREDIT.search(text, ending, end)
-        ):
+        is_credit = end - start <= LONGEST_FURNITURE and CREDIT.search(text, ending, end)
+        if is_credit or _is_furniture(text, Span(start, end)):
             yield Span(start, end)
             continue
         if dateline := DATELINE.match(text, start, end):
-            yield Span(start, start := dateline.end())
+            yield Span(start, dateline.end())
+            start = dateline.end()
         if tail := TAIL.search(text, max(start, ending), end):
             yield Span(tail.start(), end)
 

@@ -1,4 +1,4 @@
-"""What was shown of one document."""
+"""A source document, as far as the writer of an answer was shown it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,13 +1,12 @@
-"""Whom a sentence gives its view to."""
+"""Checks that a sentence gives a view to the speaker or party of the speech that it cites."""
 
 import re
-import tomllib
 from collections.abc import Sequence
-from importlib.resources import files
 
 from jobs.support.original import Original
+from jobs.word_files import read_toml
 
-WORDS = tomllib.loads(files("jobs.support").joinpath("words.toml").read_text("utf-8"))
+WORDS = read_toml(__file__, "words.toml")
 PARTIES = {code: re.compile(name) for code, name in WORDS["parties"].items()}
 CODES = "|".join(PARTIES)
 NAME = r"[A-ZÅÄÖÉ][\w-]{0,30}+(?: (?:af |von |de )?[A-ZÅÄÖÉ][\w-]{0,30}+){0,3}"

@@ -1,4 +1,4 @@
-"""Knows a clause again after an amendment, so that it keeps its id and with it the team's answer."""
+"""Matches an amended file's clauses to the earlier ones, so that each keeps its id and with it the team's answer."""
 
 import hashlib
 import re

@@ -1,18 +1,13 @@
 """The directives and categories in force: Kvarn's own, as the settings change them."""
 
-import tomllib
-from importlib.resources import files
-
+from jobs.word_files import read_toml
 from schemas.extraction import Extraction
 
 
 def directives(settings: Extraction) -> dict[str, str]:
-    return {name: text.strip() for name, text in (_own("directives") | settings.directives).items() if text.strip()}
+    written = read_toml(__file__, "directives.toml") | settings.directives
+    return {name: text.strip() for name, text in written.items() if text.strip()}
 
 
 def categories(settings: Extraction) -> dict[str, str]:
-    return settings.categories or _own("categories")
-
-
-def _own(name: str) -> dict[str, str]:
-    return tomllib.loads(files("jobs.tenders").joinpath(f"{name}.toml").read_text("utf-8"))
+    return settings.categories or read_toml(__file__, "categories.toml")

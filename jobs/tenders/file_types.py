@@ -1,19 +1,18 @@
 """What type of file it is, by its name, its title and what its clauses speak of."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
 from itertools import chain, product
 from pathlib import PurePosixPath
 
+from jobs.word_files import read_toml
 from schemas.papers import Clause, Form
 from schemas.results import fingerprint
 from schemas.tenders import FileType
 
-SIGNS = tomllib.loads(files("jobs.tenders").joinpath("file_types.toml").read_text("utf-8"))
+SIGNS = read_toml(__file__, "file_types.toml")
 RECIPE = fingerprint("file types", 1, list(SIGNS.items()))
 
 REVISING = (FileType.QUESTIONS_AND_ANSWERS, FileType.AMENDMENT)

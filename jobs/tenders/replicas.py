@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from jobs.llm.checked import Form, Interview, Question
-from jobs.llm.prompt_files import Prompts
+from jobs.llm.prompt_files import Prompts, on_one_line
 from jobs.llm.shapes import array_of, as_list, object_of
 from jobs.tenders.windows import Reading, Window
 from schemas.calls import Misstep, MisstepKind
@@ -24,10 +24,9 @@ LONGEST_CONTEXT = 300
 EXAMPLE = {"a category": [2, 3], "the next category": [7]}
 
 
-class Pointers(BaseModel):
+class Pointers(BaseModel, extra="allow"):
     """Clause numbers by category."""
 
-    model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, Annotated[list[int], BeforeValidator(as_list)]] = Field(init=False)
 
 
@@ -99,20 +98,16 @@ def _lines(window: Window, backwards: bool) -> Iterator[str]:
     before: Clause | None = None
     for number, clause in reversed(numbered) if backwards else numbered:
         if clause.section and clause.section != (before and before.section):
-            yield f"# Section: {_one_line(' > '.join(clause.section))[-LONGEST_CONTEXT:]}"
+            yield f"# Section: {on_one_line(' > '.join(clause.section))[-LONGEST_CONTEXT:]}"
         if clause.lead_in and clause.lead_in != (before and before.lead_in):
-            yield f"# Continues: {_one_line(clause.lead_in)[-LONGEST_CONTEXT:]}"
-        yield f"[{number}] {_place_in_table(clause, before)}{_one_line(clause.text)}"
+            yield f"# Continues: {on_one_line(clause.lead_in)[-LONGEST_CONTEXT:]}"
+        yield f"[{number}] {_place_in_table(clause, before)}{on_one_line(clause.text)}"
         before = clause
 
 
 def _place_in_table(clause: Clause, before: Clause | None) -> str:
     if not clause.cell:
         return ""
-    same_row = before and before.cell and before.cell[:2] == clause.cell[:2]
-    heading = f"({_one_line(clause.cell.heading)[:60]}) " if clause.cell.heading else ""
+    same_row = before and before.cell and before.cell.row_id == clause.cell.row_id
+    heading = f"({on_one_line(clause.cell.heading)[:60]}) " if clause.cell.heading else ""
     return f"| {heading}" if same_row else heading
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())

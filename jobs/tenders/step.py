@@ -69,12 +69,10 @@ class ExtractRequirements:
         ]
 
     async def read(self, clauses: Sequence[Clause], type: FileType, interview: Interview) -> Findings:
-        windows, replicas = (
-            split_into_windows(clauses, type, self.casting.role.part_characters),
-            self.replicas(interview),
-        )
+        windows = split_into_windows(clauses, type, self.casting.role.part_characters)
+        replicas = self.replicas(interview)
         return Findings(type, len(replicas), await read_windows(windows, replicas, self.settings.windows_at_once))
 
     def cache_key(self, casting: Casting) -> str:
         """The rest of the recipe is in each question's own words, so a changed directive costs only its replica."""
-        return fingerprint(self.name, VERSION, casting.model.name, casting.role.model_dump(exclude={"model"}))
+        return fingerprint(self.name, VERSION, *casting.recipe_parts)

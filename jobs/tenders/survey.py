@@ -12,12 +12,11 @@ from jobs.tenders.windows import Window
 from schemas.events import Event
 from schemas.extraction import Extraction
 from schemas.papers import Paper
-from schemas.results import fingerprint
+from schemas.results import Vector, fingerprint
 from schemas.tenders import Findings, Survey
 
 if TYPE_CHECKING:
     from jobs.embedding.batching import Floats
-    from schemas.results import Vector
 
 VERSION = 1
 
@@ -31,7 +30,7 @@ class Surveyor:
         self._readers = builtin.BuiltinReaders(embed)
         self._categories, self._recipe = choices.categories(settings), recipe(settings)
 
-    def survey(self, event: Event, paper: Paper, language: str, vectors: Mapping[int, "Vector"]) -> Survey:
+    def survey(self, event: Event, paper: Paper, language: str, vectors: Mapping[int, Vector]) -> Survey:
         """No window need fit a model here, so the whole file is one."""
         clauses, type = paper.clauses, classify(event.file_name, paper.clauses)
         readers = self._readers.for_paper(clauses, language, type, vectors)

@@ -1,4 +1,4 @@
-"""A file fans out into windows and readers, and their readings are joined again: by union, never by vote."""
+"""Has every reader read every window of a file, and merges their findings: by union, never by vote."""
 
 import asyncio
 from collections import Counter, defaultdict

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from schemas.papers import Clause
+from schemas.papers import Clause, Form
 from schemas.tenders import FileType
 
 MOST_CLAUSES = 60
@@ -66,6 +66,6 @@ def _furthest_end(clauses: Sequence[Clause], start: int, characters: int) -> int
 def _cost_of_cut(clauses: Sequence[Clause], cut: int) -> tuple[bool, bool, int]:
     """Paragraphs and rows stay whole, and a new section is the best place."""
     before, after = clauses[cut - 1], clauses[cut]
-    in_one_row = bool(before.cell and after.cell and before.cell[:2] == after.cell[:2])
-    divides = in_one_row or before.paragraph == after.paragraph or before.form == "heading"
-    return divides, after.form != "heading", zlib.crc32(after.text.encode())
+    in_one_row = bool(before.cell and after.cell and before.cell.row_id == after.cell.row_id)
+    divides = in_one_row or before.paragraph == after.paragraph or before.form == Form.HEADING
+    return divides, after.form != Form.HEADING, zlib.crc32(after.text.encode())

@@ -1,4 +1,4 @@
-"""What the summariser is asked to reply."""
+"""The shapes of a model's summary, as schemas for its server and as types that clean the reply."""
 
 import re
 import unicodedata

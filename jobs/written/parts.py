@@ -1,9 +1,10 @@
 """A document as numbered sentences, in parts that fit a request. No word is left out."""
 
-import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+
+from more_itertools import consecutive_groups
 
 from jobs.sentences import find_sentences
 from schemas.results import Span
@@ -29,9 +30,8 @@ class Part:
 
     def stretches(self, numbers: Sequence[int]) -> list[Span]:
         """The named sentences in reading order, with neighbours joined."""
-        runs = itertools.groupby(enumerate(sorted(set(numbers))), lambda pair: pair[1] - pair[0])
-        bounds = ([self.sentences[number - 1] for _, number in run] for _, run in runs)
-        return [Span(spans[0].start, spans[-1].end) for spans in bounds]
+        runs = map(list, consecutive_groups(sorted(set(numbers))))
+        return [Span(self.sentences[run[0] - 1].start, self.sentences[run[-1] - 1].end) for run in runs]
 
 
 def split_into_parts(text: str, characters: int) -> list[Part]:

@@ -1,4 +1,4 @@
-"""The step: each part is read by the model and checked, and the parts' summaries are then combined."""
+"""The summarise step: a model reads each part of a document, and then combines the parts' summaries."""
 
 import asyncio
 from collections import Counter
@@ -12,7 +12,7 @@ from jobs import numbers
 from jobs.grounding import Source, language_name, pointer_missteps
 from jobs.llm.checked import Interview, Journal, Question
 from jobs.llm.client import ModelClient, TooLongError
-from jobs.llm.prompt_files import Prompts
+from jobs.llm.prompt_files import Prompts, on_one_line
 from jobs.written.forms import MOST_TAGS, OVERVIEW, READING, Overview, Reading
 from jobs.written.parts import Part, split_into_parts
 from jobs.written.vocabulary import Vocabulary
@@ -49,8 +49,7 @@ class WriteSummary:
     def __init__(self, casting: Casting, prompts: Prompts, genre: Genre = PARLIAMENT) -> None:
         self.casting, self.prompts, self.genre = casting, prompts, genre
         used = [prompts.texts[name] for name in (*genre, *SHARED_PROMPTS)]
-        role = casting.role.model_dump(exclude={"model"})
-        self.recipe = fingerprint(self.name, VERSION, casting.model.name, role, used, READING.schema, numbers.RECIPE)
+        self.recipe = fingerprint(self.name, VERSION, *casting.recipe_parts, used, READING.schema, numbers.RECIPE)
 
     def interview(self, casting: Casting, client: ModelClient, journal: Journal) -> Interview:
         return Interview(client, casting, self.prompts, self.cache_key(casting), journal)
@@ -120,9 +119,8 @@ class Writing:
             if len(summaries) == 2:
                 raise
         middle = len(summaries) // 2
-        return await self._combine_group(
-            [await self._combine_group(s) for s in (summaries[:middle], summaries[middle:])]
-        )
+        halves = [await self._combine_group(half) for half in (summaries[:middle], summaries[middle:])]
+        return await self._combine_group(halves)
 
     def _check_overview(self, overview: Overview) -> list[Misstep]:
         summary = overview.summary
@@ -138,10 +136,9 @@ class Writing:
 
 
 def _heading(document: Document) -> str:
-    facts = {"Title": document.title, "By": ", ".join(document.speakers[:5]), "Party": ", ".join(document.parties[:8])}
-    return "\n".join(
-        f"{name}: {' '.join(fact.split())}" for name, fact in ({"Kind": document.kind} | facts).items() if fact
-    )
+    speakers, parties = ", ".join(document.speakers[:5]), ", ".join(document.parties[:8])
+    facts = {"Kind": document.kind, "Title": document.title, "By": speakers, "Party": parties}
+    return "\n".join(f"{name}: {on_one_line(fact)}" for name, fact in facts.items() if fact)
 
 
 def _arguments(part: Part, reading: Reading) -> Iterator[Argument]:

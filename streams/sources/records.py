@@ -1,6 +1,5 @@
 """A JSON or XML file as nested dictionaries, the same for both."""
 
-import json
 import re
 from collections import defaultdict
 from typing import IO, Any
@@ -8,7 +7,7 @@ from typing import IO, Any
 from lxml import etree
 from pydantic_core import from_json
 
-from schemas.encoding import decode, legacy_encoding
+from schemas.encoding import as_text
 from schemas.errors import BadInputError
 from schemas.events import Rejection
 
@@ -29,7 +28,7 @@ def read_text(stream: IO[bytes]) -> str:
     raw = stream.read(MAX_FILE_BYTES + 1)
     if len(raw) > MAX_FILE_BYTES:
         raise BadInputError(f"is over {MAX_FILE_BYTES // 2**20} MiB: split it, or put events one to a line in .jsonl")
-    return decode(raw, json.detect_encoding(raw), legacy_encoding([raw]))
+    return as_text(raw)
 
 
 def json_records(text: str) -> list[Any]:

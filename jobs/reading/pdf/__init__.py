@@ -1,4 +1,8 @@
-"""PDF, read from where its words stand and not from the order in which the file stores them."""
+"""PDF, read from where its words stand and not from the order in which the file stores them.
+
+`pages` gives each page's words, from `text_layer` or by OCR (`scans`). `document` then drops the `furniture`, and has
+`layout` order the rest, `joins` mend it across pages, and `outline` find its headings and lists.
+"""
 
 from importlib.metadata import version
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A page as grey pixels, and what they show without OCR: its slant and its rules."""
+"""Renders a page as grey pixels for OCR, measures its slant, and finds and erases its ruled lines."""
 
 import math
 from collections.abc import Iterator

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from jobs.reading.blocks import Content, Page
 from jobs.reading.limits import refuse_above
-from jobs.reading.pdf.furniture import EDGE_SHARE, MARGIN, Edges
+from jobs.reading.pdf.furniture import EDGE_SHARE, MARGIN, PageEdges
 from jobs.reading.pdf.grids import grids
 from jobs.reading.pdf.joins import Joiner
 from jobs.reading.pdf.layout import Layout
 from jobs.reading.pdf.leaves import Leaf, are_few, usual_size
-from jobs.reading.pdf.lines import lines_of
+from jobs.reading.pdf.lines import SMALL_TYPE, lines_of
 from jobs.reading.pdf.outline import Body, Outline
 from jobs.reading.pdf.pages import leaves, opened, outside_the_pages
 from jobs.reading.pdf.paragraphs import Paragraph, Piece
@@ -28,13 +28,13 @@ LARGEST_ICON, MOST_ICONS = 100.0, 12  # more may be the tiles of one picture
 
 
 class Sheet:
-    """A page with what it has to show its neighbours."""
+    """A page with its lines, its ruled tables, and the edges that nearby pages are compared by."""
 
     def __init__(self, leaf: Leaf, speller: Speller) -> None:
         self.leaf = leaf
         self.lines = lines_of(token for token in leaf.tokens if not token.turned)
         self.grids = grids(leaf.rules)
-        self.edges = Edges(leaf, self.lines, self.grids)
+        self.edges = PageEdges(leaf, self.lines, self.grids)
         speller.learn(self.lines)
 
 
@@ -106,7 +106,7 @@ def _mark_asides(pieces: list[Piece], height: float, size: float) -> None:
         if not isinstance(piece, Paragraph):
             return False
         line = piece.lines[0]
-        if piece.aside or line.size < 0.92 * size:
+        if piece.aside or line.size < SMALL_TYPE * size:
             return piece.aside or not EDGE_SHARE / 2 * height < line.level < height / 2
         in_margin = not MARGIN < line.level < height - MARGIN and len(piece.lines) == 1 and line.size <= size
         is_prose = line.starts_small or line.text.endswith(".") or holds("duties", line.text)

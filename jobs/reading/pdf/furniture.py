@@ -8,7 +8,7 @@ from typing import NamedTuple
 from jobs.reading.markers import DIGITS
 from jobs.reading.pdf.grids import Grid
 from jobs.reading.pdf.leaves import Leaf, Token
-from jobs.reading.pdf.lines import Line
+from jobs.reading.pdf.lines import SMALL_TYPE, Line
 from jobs.reading.words import WORD, holds
 
 MARGIN = 68.0  # just inside the usual 2.5 cm
@@ -19,7 +19,7 @@ ROMAN = re.compile(r"[ivx]{1,5}")
 PAGE_WORDS = frozenset({"sida", "sid", "side", "sivu", "seite", "page", "s", "p", "av", "af", "of", "von"})
 
 
-class Print(NamedTuple):
+class EdgeLine(NamedTuple):
     """A line as other pages may have it. `depth` is from the top, or negative from the bottom."""
 
     page: int
@@ -28,14 +28,14 @@ class Print(NamedTuple):
     numbers: tuple[int, ...]
 
     @classmethod
-    def of(cls, text: str, page: int, depth: float) -> "Print":
+    def of(cls, text: str, page: int, depth: float) -> "EdgeLine":
         words = () if ROMAN.fullmatch(text) else tuple(sorted(WORD.findall(text.casefold())))
         return cls(page, depth, words, tuple(map(int, DIGITS.findall(text))))
 
-    def is_copy_of(self, other: "Print") -> bool:
+    def is_copy_of(self, other: "EdgeLine") -> bool:
         return (self.words, self.numbers) == (other.words, other.numbers)
 
-    def repeats(self, other: "Print", slack: float) -> bool:
+    def repeats(self, other: "EdgeLine", slack: float) -> bool:
         """Numbers may differ only as the pages do."""
         if self.words != other.words or abs(self.depth - other.depth) > slack:
             return False
@@ -43,7 +43,7 @@ class Print(NamedTuple):
         return len(self.numbers) == len(other.numbers) and allowed.issuperset(self.numbers)
 
 
-class Edges:
+class PageEdges:
     """The lines near the top and the bottom of a page, and the stamps that run along its sides."""
 
     def __init__(self, leaf: Leaf, lines: list[Line], grids: list[Grid]) -> None:
@@ -53,12 +53,12 @@ class Edges:
         tables = [grid for grid in grids if grid.bottom > reach and grid.top < self.height - reach]
         near = [line for line in lines if abs(self._depth(line)) < reach and not any(t.holds(line) for t in tables)]
         turned = [token for token in leaf.tokens if token.turned and not any(t.holds(token) for t in tables)]
-        self.near = {line: Print.of(line.text, self.page, self._depth(line)) for line in near}
-        self.turned = {token: Print.of(token.text, self.page, token.left) for token in turned}
+        self.near = {line: EdgeLine.of(line.text, self.page, self._depth(line)) for line in near}
+        self.turned = {token: EdgeLine.of(token.text, self.page, token.left) for token in turned}
         self.texts = Counter(line.text for line in lines)
-        self.prints = [*self.near.values(), *self.turned.values()]
+        self.edge_lines = [*self.near.values(), *self.turned.values()]
 
-    def furniture(self, others: Sequence["Edges"], body_size: float) -> Iterator[Token]:
+    def furniture(self, others: Sequence["PageEdges"], body_size: float) -> Iterator[Token]:
         """A duty that is all the text of its page is no header."""
         lines: set[Line] = set()
         for inward in (self.lines, self.lines[::-1]):
@@ -73,20 +73,22 @@ class Edges:
     def _depth(self, line: Line) -> float:
         return line.level if line.level < self.height / 2 else line.level - self.height
 
-    def _count(self, found: Print, others: Sequence["Edges"]) -> int:
-        return sum(any(found.repeats(seen, self.slack) for seen in other.prints) for other in others)
+    def _count(self, found: EdgeLine, others: Sequence["PageEdges"]) -> int:
+        return sum(any(found.repeats(seen, self.slack) for seen in other.edge_lines) for other in others)
 
-    def _runs(self, line: Line, others: Sequence["Edges"], body_size: float) -> bool:
+    def _runs(self, line: Line, others: Sequence["PageEdges"], body_size: float) -> bool:
         """The more a line looks like body text, the more pages must have it."""
         found = self.near[line]
         count, in_margin = self._count(found, others), abs(found.depth) < MARGIN
         elsewhere = sum(page.texts[line.text] for page in (self, *others)) - count - 1
         if elsewhere > (count if count >= MOST_PAGES * len(others) else 0):
             return False
-        if PAGE_WORDS.issuperset(found.words) or line.size < 0.92 * body_size:
+        if PAGE_WORDS.issuperset(found.words) or line.size < SMALL_TYPE * body_size:
             return count > 0 and (in_margin or 2 * count >= len(others))
         is_sentence = line.is_finished and len(found.words) > 3
-        is_title = line.size > 1.1 * body_size and not any(found.is_copy_of(seen) for o in others for seen in o.prints)
+        is_title = line.size > 1.1 * body_size and not any(
+            found.is_copy_of(seen) for o in others for seen in o.edge_lines
+        )
         if is_title or (is_sentence and not in_margin):
             return False
         if in_margin and not is_sentence:
@@ -112,9 +114,12 @@ def _is_apart(line: Line, body: Line) -> bool:
     starts = [phrase.left for phrase in line.phrases(numbers_apart=True)]
     shared = [phrase for phrase in body.phrases(numbers_apart=True) if any(abs(phrase.left - x) < 2 for x in starts)]
     distance = abs(line.level - body.level)
-    least = 1.3 if line.size < 0.92 * body.size else 2.4 if _is_a_duty(line, body.size) and line.is_finished else 1.7
+    if line.size < SMALL_TYPE * body.size:
+        least = 1.3
+    else:
+        least = 2.4 if _is_a_duty(line, body.size) and line.is_finished else 1.7
     return distance > least * body.size and (len(shared) < 2 or distance > 3 * body.size)
 
 
 def _is_a_duty(line: Line, body_size: float) -> bool:
-    return line.size >= 0.92 * body_size and holds("duties", line.text)
+    return line.size >= SMALL_TYPE * body_size and holds("duties", line.text)

@@ -1,4 +1,4 @@
-"""White space that runs down between text on its left and on its right: a gap between columns, or in a table."""
+"""Finds gutters: the white strips between columns of text, or between those of a table."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What is printed on one page. Lengths are points, from the top left corner of the page turned upright."""
+"""A leaf is one page's words, rules and pictures. Lengths are points, from the top left of the upright page."""
 
 import math
 from collections.abc import Iterable

@@ -14,6 +14,8 @@ TOUCHING = 0.12
 TAB = 0.55
 WIDE = 0.75
 
+SMALL_TYPE = 0.92  # of the body text's size: footnotes and headers are set in less
+LEFT_OPEN = re.compile(r"(?:[,/(&]|\w-|\s[a-zåäöæø]{1,3})$")
 SENTENCE_END = re.compile(r"[.!?:;][\"”’»)\]]?$")
 
 
@@ -40,6 +42,11 @@ class Line(Area):
     @property
     def is_finished(self) -> bool:
         return bool(SENTENCE_END.search(self.text[-2:]))
+
+    @property
+    def is_left_open(self) -> bool:
+        """Whether it ends as no sentence or title does: in a comma, a hyphen or a small word."""
+        return bool(LEFT_OPEN.search(self.text[-5:]))
 
     @property
     def starts_small(self) -> bool:

@@ -31,7 +31,7 @@ class Look(NamedTuple):
 
     def outranks(self, other: "Look") -> bool:
         if self.number and len(other.number) > 1:
-            return self.number == other.number[: len(self.number)] != other.number
+            return len(self.number) < len(other.number) and self.number == other.number[: len(self.number)]
         if self.page == 1 and other.number and not self.number:  # the title is no section
             return False
         if abs(self.size - other.size) > 0.6:
@@ -105,10 +105,9 @@ class Outline:
         is_header = not table.headings and tables.is_header(tables.Row(table.rows, slots), table.is_new)
         for left, paragraphs in sorted(row.cells.items()):
             column = row.table.column_at(left) + 1
+            place = Cell(table.number, table.rows, column, table.headings.get(column))
             for paragraph in paragraphs:
-                yield from self._paragraph(
-                    paragraph, None, Cell(table.number, table.rows, column, table.headings.get(column))
-                )
+                yield from self._paragraph(paragraph, None, place)
             self.indents.clear()
         if is_header:
             table.headings = {slot.column: slot.text for slot in slots}

@@ -8,14 +8,13 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from jobs.cleaning.characters import one_line
-from jobs.reading.limits import refuse_above
 from jobs.reading.pdf.annotations import annotate
 from jobs.reading.pdf.drawings import Drawings, drawings
 from jobs.reading.pdf.leaves import Area, Frame, Leaf, Picture, are_few, around
 from jobs.reading.pdf.scans import Scanner
 from jobs.reading.pdf.text_layer import text_layer
 from schemas.errors import BadInputError
-from schemas.papers import MAX_FILE_BYTES, Gap
+from schemas.papers import Gap
 
 PAGES_AT_A_TIME = 200  # pdfium keeps all that it has parsed until the file is closed
 SCAN_SHARE = 0.3
@@ -28,7 +27,6 @@ CAUSES = {
 
 
 def opened(path: Path) -> pdfium.PdfDocument:
-    refuse_above(MAX_FILE_BYTES, path.stat().st_size, "bytes")
     try:
         document = pdfium.PdfDocument(path)
     except pdfium.PdfiumError as error:

@@ -18,7 +18,6 @@ WIDEST_PITCH = 2.6
 
 TICK_BOXES = "☐☑☒□"
 CONTENTS_ENTRY = re.compile(r"(?:[.·…_] ?){4}\s?(?:\d{1,4}|[ivx]{1,5})$")
-LEFT_OPEN = re.compile(r"(?:[,/(&]|\w-|\s[a-zåäöæø]{1,3})$")
 
 
 @dataclass(eq=False)
@@ -50,8 +49,8 @@ class Paragraph:
         if line.starts_small:
             return wrapped
         if line.bold != last.bold and line.tokens[0].bold != last.tokens[-1].bold:
-            return wrapped and bool(LEFT_OPEN.search(last.text[-5:]))
-        return wrapped and (bool(LEFT_OPEN.search(last.text[-5:])) or not self._is_echoed_by(line))
+            return wrapped and last.is_left_open
+        return wrapped and (last.is_left_open or not self._is_echoed_by(line))
 
     def breaks_off_before(self, line: Line) -> bool:
         """Whether a sentence plainly goes on there, however short its last line is."""
@@ -123,6 +122,11 @@ def runs_on(last: Line, line: Line) -> bool:
     return not last.is_finished and line.starts_small
 
 
+def is_full(last: Line, line: Line, right: float) -> bool:
+    """Whether the first word of `line` would not have fitted on `last`."""
+    return last.right + line.tokens[0].width + last.size > right
+
+
 def _distance(last: Line, line: Line) -> float:
     return (line.level - last.level) / max(last.size, line.size)
 
@@ -137,10 +141,9 @@ def _are_apart(last: Line, line: Line, pitch: float, limit: float) -> bool:
     distance = _distance(last, line)
     if distance <= pitch + 0.22:
         return False
-    is_full = last.right + line.tokens[0].width + last.size > limit
-    goes_on = runs_on(last, line) or LEFT_OPEN.search(last.text[-5:])
+    is_wrapped = is_full(last, line, limit) and (runs_on(last, line) or last.is_left_open)
     is_cut = abs(line.left - last.left) < 1 and Paragraph([last], limit).breaks_off_before(line)
-    return not ((is_cut or (is_full and goes_on)) and distance < WIDEST_PITCH)
+    return not ((is_cut or is_wrapped) and distance < WIDEST_PITCH)
 
 
 def _of_run(run: list[Line], limit: float) -> Iterator[Paragraph]:
@@ -149,7 +152,7 @@ def _of_run(run: list[Line], limit: float) -> Iterator[Paragraph]:
     is_narrow = any(runs_on(last, line) and last.right + line.tokens[0].width > own for last, line in pairwise(run))
     paragraph = Paragraph(run[:1], own if is_narrow else limit)
     for last, line in pairwise(run):
-        is_open = line.starts_small or LEFT_OPEN.search(last.text[-5:])
+        is_open = line.starts_small or last.is_left_open
         wrapped = paragraph.is_wrapped_before(line, own - 2 * last.size if is_open else paragraph.limit)
         if paragraph.goes_on_with(line, wrapped or _hangs(paragraph, line)) and not _is_indented_anew(paragraph, line):
             paragraph.lines.append(line)
@@ -170,7 +173,7 @@ def _hangs(paragraph: Paragraph, line: Line) -> bool:
 
 def _is_indented_anew(paragraph: Paragraph, line: Line) -> bool:
     last = paragraph.lines[-1]
-    if line.starts_small or LEFT_OPEN.search(last.text[-5:]) or abs(line.centre - last.centre) < 1:
+    if line.starts_small or last.is_left_open or abs(line.centre - last.centre) < 1:
         return False
     if len(paragraph.lines) > 1:
         return abs(line.left - last.left) > last.size

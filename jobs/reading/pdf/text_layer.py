@@ -105,7 +105,7 @@ def _with_turned_runs(tokens: Iterator[Token], frame: Frame) -> list[Token]:
 
 def _follows(last: Token, token: Token) -> bool:
     apart = max(last.left - token.right, token.left - last.right, last.top - token.bottom, token.top - last.bottom)
-    return last.turned and apart < token.size == last.size
+    return last.turned and token.size == last.size and apart < token.size
 
 
 def _without_watermarks(tokens: list[Token], runs: list[Run]) -> list[Token]:

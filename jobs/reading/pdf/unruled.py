@@ -7,7 +7,7 @@ from itertools import groupby
 from more_itertools import split_when
 
 from jobs.reading.pdf.lines import WIDE, Line, lines_of
-from jobs.reading.pdf.paragraphs import Piece, Row, Table, paragraphs, runs_on
+from jobs.reading.pdf.paragraphs import Piece, Row, Table, is_full, paragraphs, runs_on
 
 ROW_GAP = 1.7  # times the type size
 
@@ -68,17 +68,13 @@ def _begins_row(parts: dict[int, Line], row: Cells, rights: list[float]) -> bool
         return False
     label, above = parts[0], row[0][-1]
     is_centred = above.level - min(cell[0].level for cell in row.values()) > above.size / 3 and len(row[0]) == 1
-    is_wrapped = (len(parts) == 1 or is_centred) and _is_full(above, label, rights[0])
+    is_wrapped = (len(parts) == 1 or is_centred) and is_full(above, label, rights[0])
     return not (is_wrapped and label.size == above.size and not label.marker)
 
 
 def _wraps(parts: dict[int, Line], row: Cells, rights: list[float]) -> bool:
     cells = ((row[column], line, rights[column]) for column, line in parts.items() if column in row)
     return any(
-        runs_on(cell[-1], line) and not cell[0].starts_small and _is_full(cell[-1], line, right)
+        runs_on(cell[-1], line) and not cell[0].starts_small and is_full(cell[-1], line, right)
         for cell, line, right in cells
     )
-
-
-def _is_full(last: Line, line: Line, right: float) -> bool:
-    return last.right + line.tokens[0].width + last.size > right

@@ -108,9 +108,8 @@ class _Body:
             return
         text = plain_lines("".join(draft.texts))
         marker, level = (None, 0) if is_joined else self._numbering.next(style, value(properties, "pStyle"))
-        is_contents = style.is_contents or any(
-            CONTENTS_LINK in (code.text or "") for code in element.iter(W + "instrText")
-        )
+        field_codes = (code.text or "" for code in element.iter(W + "instrText"))
+        is_contents = style.is_contents or any(CONTENTS_LINK in code for code in field_codes)
         if (text or marker) and not is_contents and not STOCK_PROMPT.fullmatch(text):
             yield Paragraph(text, marker, style.heading, level, draft.is_bold, draft.page)
         yield from draft.after
@@ -170,11 +169,10 @@ class _Body:
         for diagram in drawing.iter("{*}relIds"):
             if (link := self._links.get(diagram.get(RELATION + "dm", ""))) and link.part in self._package:
                 yield Paragraph(plain_lines(drawn_text(self._package.tree(link.part))), page=self.page)
+        is_picture = next(drawing.iter("{*}blip", "{*}imagedata", "{*}chart"), None) is not None
         if drawing.tag == W + "object" and drawing.find("{*}control") is None:
             yield Gap(self.page, "an embedded object was not read")
-        elif next(drawing.iter("{*}blip", "{*}imagedata", "{*}chart"), None) is not None and is_sizeable(
-            *_size(drawing)
-        ):
+        elif is_picture and is_sizeable(*_size(drawing)):
             yield Gap(self.page, "a picture was not read")
 
 

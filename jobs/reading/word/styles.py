@@ -38,7 +38,8 @@ class Style(NamedTuple):
 
     @property
     def heading(self) -> int:
-        return (min(whole(self.outline, BODY_LEVEL), BODY_LEVEL) + 1) % (BODY_LEVEL + 1)
+        level = whole(self.outline, BODY_LEVEL)
+        return level + 1 if level < BODY_LEVEL else 0
 
     @property
     def is_contents(self) -> bool:

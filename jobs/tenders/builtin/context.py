@@ -1,4 +1,4 @@
-"""Reads a clause by its company: the sentence that it continues, its neighbours, and the heading above it."""
+"""Finds requirements by their surroundings: the sentence before, the neighbours, and the heading above."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -17,7 +17,8 @@ def read(statements: Sequence[Statement]) -> Iterator[Statement]:
         binding = [requires(each) for each in section]
         for at, statement in enumerate(section):
             around = binding[max(at - NEIGHBOURS, 0) : at] + binding[at + 1 : at + 1 + NEIGHBOURS]
-            if _fits(statement, follows=at > 0 and binding[at - 1], crowded=sum(around) >= CROWDED * len(around) > 0):
+            crowded = any(around) and sum(around) >= CROWDED * len(around)
+            if _fits(statement, follows=at > 0 and binding[at - 1], crowded=crowded):
                 yield statement
 
 

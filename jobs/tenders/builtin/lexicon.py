@@ -9,11 +9,10 @@ words/any.toml says what each cue means.
 import re
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 
-from jobs.tenders.traits.lexicon import WordFiles
+from jobs.word_files import read_languages
 
-WORD_LISTS = WordFiles(Path(__file__).with_name("words")).tables
+WORD_LISTS = read_languages(__file__)
 ANY = "any"
 LISTS_BY_LANGUAGE = {code: name for name, lists in WORD_LISTS.items() for code in lists["languages"].split()}
 COMMON_WORDS = {

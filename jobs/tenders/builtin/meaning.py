@@ -1,16 +1,13 @@
 """Reads by likeness to example sentences, so it needs no keyword and works in every language that the embedder has."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from more_itertools import chunked
 
 from jobs.embedding.batching import Floats, unit
 from jobs.tenders.builtin.statements import Statement, Topic
-
-if TYPE_CHECKING:
-    from schemas.results import Vector
+from schemas.results import Vector
 
 RIDGE = 0.5
 # The share of the idle examples that may pass. Where no word list helps, this reader must find most by itself.
@@ -31,7 +28,7 @@ class Meaning:
         left_out = labels - self._weights / inverse.diagonal()  # each example's score, had it not been learnt from
         self._strict, self._lenient = np.quantile(left_out[len(binding) :], [1 - LENIENCY, 1 - FOREIGN_LENIENCY])
 
-    def read(self, statements: Sequence[Statement], vectors: Mapping[int, "Vector"]) -> Iterator[Statement]:
+    def read(self, statements: Sequence[Statement], vectors: Mapping[int, Vector]) -> Iterator[Statement]:
         readable = (each for each in statements if each.position in vectors and _can_be_judged(each))
         for batch in chunked(readable, CLAUSES_AT_ONCE):
             scores = self._likeness(np.array([vectors[each.position] for each in batch], np.float32)) @ self._weights

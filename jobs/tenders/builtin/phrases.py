@@ -1,4 +1,4 @@
-"""A file's texts as lines of words in which the parties are named, and the cues in them."""
+"""Turns a file's texts into lines of words, with BUYER and SUPPLIER for the parties, and finds the cues in them."""
 
 import re
 from collections import Counter

@@ -1,10 +1,8 @@
 """The five readers behind the interface that a model's replicas have."""
 
 import threading
-import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from jobs.tenders import file_types
@@ -12,16 +10,16 @@ from jobs.tenders.builtin import context, figures, structure, wording
 from jobs.tenders.builtin.lexicon import WORD_LISTS
 from jobs.tenders.builtin.statements import Statement, statements_of
 from jobs.tenders.windows import Reader, Reading, Window
+from jobs.word_files import read_toml
 from schemas.papers import Clause
-from schemas.results import fingerprint
+from schemas.results import Vector, fingerprint
 from schemas.tenders import FileType
 
 if TYPE_CHECKING:
     from jobs.embedding.batching import Floats
     from jobs.tenders.builtin.meaning import Meaning
-    from schemas.results import Vector
 
-EXAMPLES = tomllib.loads(files("jobs.tenders.builtin").joinpath("examples.toml").read_text("utf-8"))
+EXAMPLES = read_toml(__file__, "examples.toml")
 RECIPE = fingerprint("built-in readers", 1, WORD_LISTS, EXAMPLES, file_types.RECIPE)
 
 
@@ -44,7 +42,7 @@ class BuiltinReaders:
         self._meaning: Meaning | None = None
 
     def for_paper(
-        self, clauses: Sequence[Clause], language: str, type: FileType, vectors: Mapping[int, "Vector"]
+        self, clauses: Sequence[Clause], language: str, type: FileType, vectors: Mapping[int, Vector]
     ) -> list[Reader]:
         """`vectors` maps a clause's position to its embedding. One without is not read for its meaning."""
         statements = statements_of(clauses, language, type)

@@ -66,21 +66,21 @@ def statements_of(clauses: Sequence[Clause], language: str, type: FileType) -> l
 def _in_their_places(clauses: Sequence[Clause], phrase: Phrasing) -> Iterator[Statement]:
     """A short first cell is a heading to the rest of its row."""
     topic = cache(partial(_topic, phrase=phrase))
-    firsts = {clause.cell[:2]: clause for clause in reversed(clauses) if clause.cell}
+    firsts = {clause.cell.row_id: clause for clause in reversed(clauses) if clause.cell}
     header_rows = _header_rows(clauses)
     for position, clause in enumerate(clauses):
         cell = clause.cell
-        first = firsts[cell[:2]] if cell else clause
+        first = firsts[cell.row_id] if cell else clause
         label = (first.text,) if first.cell != cell and phrase(first.text).length <= LONGEST_LABEL else ()
         words, lead_in, column = (phrase(text or "") for text in (clause.text, clause.lead_in, cell and cell.heading))
-        heads_a_column = cell is not None and cell[:2] in header_rows
+        heads_a_column = cell is not None and cell.row_id in header_rows
         yield Statement(position, clause, words, lead_in, column, topic(clause.section + label), heads_a_column)
 
 
 def _header_rows(clauses: Sequence[Clause]) -> set[tuple[int, int]]:
     cells = [(clause.cell, clause.text) for clause in clauses if clause.cell]
     headings = {(cell.table, cell.column, cell.heading) for cell, _ in cells}
-    return {cell[:2] for cell, text in cells if (cell.table, cell.column, text) in headings}
+    return {cell.row_id for cell, text in cells if (cell.table, cell.column, text) in headings}
 
 
 def _topic(section: Sequence[str], phrase: Phrasing) -> Topic:
@@ -111,7 +111,10 @@ def _contents(clauses: Sequence[Clause]) -> Iterator[int]:
 
 
 def _bidders_questions(clauses: Sequence[Clause], phrase: Phrasing) -> Iterator[int]:
-    """They quote requirements and propose others. One that has no answer may be the buyer's own, and stays."""
+    """They quote requirements and propose others. One that has no answer may be the buyer's own, and stays.
+
+    This only sets clauses aside, before any is stored. `synthesis.exchanges` later pairs questions with answers.
+    """
     asked: list[int] = []
     turn = None
     for at, clause in enumerate(clauses):

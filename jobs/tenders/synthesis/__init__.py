@@ -1,4 +1,4 @@
-"""What a pack says as a whole."""
+"""Sums up a pack: deadlines, attachments, penalties, insurance, conflicts, the buyer's answers and repeats."""
 
 from collections.abc import Mapping, Sequence
 

@@ -66,7 +66,7 @@ def _from_tables(clauses: list[PackClause]) -> tuple[list[Exchange], list[PackCl
     """Those in tables with a column for each side, and the clauses that are left."""
     exchanges, rest = [], []
     roles: dict[int, dict[int, str]] = {}
-    for place, cells in groupby(clauses, lambda clause: clause.cell and clause.cell[:2]):
+    for place, cells in groupby(clauses, lambda clause: clause.cell and clause.cell.row_id):
         row = list(cells)
         if place and (own := _roles(row, [clause.text for clause in row])):
             roles[place[0]] = own

@@ -104,7 +104,7 @@ def _named_runs(headings: list[str], section: list[PackClause]) -> Iterator[tupl
     """The section under each name of its headings, and then its rows and paragraphs under their own."""
     above = dict.fromkeys(chain.from_iterable(map(_names_of_heading, headings)))
     yield from ((name, bearer, section) for name, bearer in above)
-    for _, sentences in groupby(section, lambda clause: clause.cell[:2] if clause.cell else clause.paragraph):
+    for _, sentences in groupby(section, lambda clause: clause.cell.row_id if clause.cell else clause.paragraph):
         unit = list(sentences)
         yield from ((*named, unit) for named in _names_of_unit(unit[0]) if named not in above)
 

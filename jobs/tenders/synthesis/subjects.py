@@ -1,4 +1,4 @@
-"""What a figure is of, however it is worded: the deadline for bids, the penalty for delay."""
+"""Names the subject of a figure, however it is worded: the deadline for bids, the penalty for delay."""
 
 import re
 from functools import lru_cache

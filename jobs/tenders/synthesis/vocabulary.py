@@ -1,12 +1,12 @@
-"""What the word files say. words/common.toml explains them."""
+"""The synthesis's word lists, which words/common.toml explains, and the stems that clauses are compared by."""
 
 from functools import lru_cache
-from pathlib import Path
 
 from jobs.tenders.traits.lexicon import REMEMBERED_TEXTS, WordFiles, spaced
 from jobs.tenders.traits.vocabulary import GRAMMATICAL
+from jobs.word_files import read_languages
 
-WORDS = WordFiles(Path(__file__).with_name("words"))
+WORDS = WordFiles(read_languages(__file__))
 PATTERNS = WORDS.patterns("patterns")
 TOPICS = WORDS.lexicon("topics")
 IDLE_WORDS = GRAMMATICAL.union(WORDS.lists("words")["supplier"].split())

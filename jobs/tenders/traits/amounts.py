@@ -14,6 +14,7 @@ from schemas.tenders import Amount
 CURRENCIES = WORDS.patterns("currencies")
 UNITS = CURRENCIES | WORDS.patterns("units")
 CROWNS = {"sv": "SEK", "no": "NOK", "da": "DKK"}
+SCALES = {"m": 1_000_000, "k": 1000, "t": 1000}  # as in MSEK, kSEK and tkr
 MOST_DIGITS = 15
 
 
@@ -59,7 +60,8 @@ def _once(stated: Iterator[Stated], folded: str) -> Iterator[Stated]:
     if last is None:
         return
     for one in stated:
-        if last[2:] == one[2:] and folded[last.end : one.start].strip() == "(" and folded.startswith(")", one.end):
+        is_same = (last.value, last.unit) == (one.value, one.unit)
+        if is_same and folded[last.end : one.start].strip() == "(" and folded.startswith(")", one.end):
             last = last._replace(end=one.end + 1)
         else:
             yield last
@@ -73,7 +75,7 @@ def _with_units(numbers: list[Stated], folded: str) -> Iterator[Stated]:
         before = CURRENCY_BEFORE.search(folded, max(start - NEAR, taken), start)
         after = UNIT_AFTER.match(folded, end)
         if before and not (after and after.lastgroup in CURRENCIES and before.lastgroup == "kr"):
-            scale = {None: 1, "m": 1_000_000}.get(before["scale"], 1000)
+            scale = SCALES.get(before["scale"], 1)
             yield Stated(before.start(), taken := end, value * scale, before.lastgroup)
         elif after and not names_a_part(folded, start):
             yield Stated(start, taken := after.end(), value, after.lastgroup)

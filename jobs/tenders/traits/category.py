@@ -1,4 +1,4 @@
-"""Which category a clause's words, lead-in and headings speak for most."""
+"""Chooses a clause's category by the words in it, in its lead-in and in its headings."""
 
 from collections.abc import Mapping
 

@@ -34,9 +34,8 @@ def figures_of(clauses: Sequence[Clause], language: str) -> Iterator[Figures]:
         ahead = [] if any(figures) else _where_its_value_may_stand(clauses, position)
         if values := list(dropwhile(lambda at: not is_value[at], ahead)):
             # The time of day may have a column of its own.
-            yield figures_in(
-                " ".join(clauses[at].text for at in values if at == values[0] or not any(own[at])), language
-            )
+            texts = (clauses[at].text for at in values if at == values[0] or not any(own[at]))
+            yield figures_in(" ".join(texts), language)
         else:
             yield figures
 
@@ -65,7 +64,7 @@ def _where_its_value_may_stand(clauses: Sequence[Clause], position: int) -> list
     """The next cells of its row, or else the next line."""
     label = clauses[position]
     ahead = range(position + 1, min(position + 1 + CELLS_AHEAD, len(clauses)))
-    if label.cell and (row := [at for at in ahead if (cell := clauses[at].cell) and cell[:2] == label.cell[:2]]):
+    if label.cell and (row := [at for at in ahead if (cell := clauses[at].cell) and cell.row_id == label.cell.row_id]):
         return [at for at in row if at == position + 1 or clauses[at].cell != clauses[at - 1].cell]
     is_short = not label.cell and len(label.text) <= LONGEST_LABEL and label.text[-1:] not in ".!?"
     return [at for at in ahead[:1] if (is_short or label.text.endswith(":")) and clauses[at].form != Form.HEADING]

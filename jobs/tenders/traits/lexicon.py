@@ -6,11 +6,10 @@ that overlap, the one that starts first and then the longer counts, so those und
 """
 
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from pathlib import Path
 from typing import Any
 
 from ahocorasick_rs import AhoCorasick, MatchKind
@@ -49,13 +48,11 @@ class Lexicon:
         return AhoCorasick(list(labels), matchkind=MatchKind.LeftmostLongest), labels
 
 
+@dataclass(frozen=True)
 class WordFiles:
-    """A folder of TOML files, one for each language, whose tables of the same name add up."""
+    """The word files of all languages, whose tables of the same name add up."""
 
-    def __init__(self, folder: Path) -> None:
-        self.tables: dict[str, dict[str, Any]] = {
-            path.stem: tomllib.loads(path.read_text("utf-8")) for path in sorted(folder.glob("*.toml"))
-        }
+    tables: dict[str, dict[str, Any]]
 
     def lists(self, name: str, joint: str = " ") -> dict[str, str]:
         parts = defaultdict(list)

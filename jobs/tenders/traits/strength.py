@@ -20,7 +20,7 @@ LONGEST_ABBREVIATION = 2
 def strengths_of(clauses: Sequence[Clause], type: FileType) -> Iterator[Strength]:
     coded = _coded_rows(clauses)
     for clause in clauses:
-        yield (clause.cell and coded.get(clause.cell[:2])) or _by_words(clause, type)
+        yield (clause.cell and coded.get(clause.cell.row_id)) or _by_words(clause, type)
 
 
 def _by_words(clause: Clause, type: FileType) -> Strength:
@@ -45,7 +45,7 @@ def _coded_rows(clauses: Sequence[Clause]) -> dict[tuple[int, int], Strength]:
     codes: dict[tuple[int, int], str] = {}
     for clause in clauses:
         if clause.cell and len(clause.text) <= LONGEST_CODE and (code := _code(clause.text, clause.cell)):
-            codes.setdefault(clause.cell[:2], code)
+            codes.setdefault(clause.cell.row_id, code)
     meanings = CODES | BESIDE_M if "m" in codes.values() else CODES
     return {row: meanings[code] for row, code in codes.items()}
 

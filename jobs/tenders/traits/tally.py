@@ -1,4 +1,4 @@
-"""Adds up what a clause's own words and the texts above it speak for."""
+"""Scores labels, such as categories, by the listed words in a clause, its lead-in and its headings."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -1,13 +1,13 @@
-"""What the word files say. words/common.toml explains them."""
+"""The word lists for traits, which words/common.toml explains, and each language's number words."""
 
 import re
 from functools import cache
-from pathlib import Path
 
 from jobs.numbers.vocabulary import TABLES, Vocabulary
 from jobs.tenders.traits.lexicon import WordFiles
+from jobs.word_files import language_code, read_languages
 
-WORDS = WordFiles(Path(__file__).with_name("words"))
+WORDS = WordFiles(read_languages(__file__))
 PATTERNS = WORDS.patterns("patterns")
 GRAMMATICAL = frozenset(WORDS.lists("words")["grammatical"].split())
 NEAR = 24
@@ -20,7 +20,7 @@ def names_a_part(folded: str, position: int) -> bool:
 
 
 def code_of(language: str) -> str:
-    code = re.split("[-_]", language.lower())[0]
+    code = language_code(language)
     return "no" if code in ("nb", "nn") else code
 
 

@@ -150,6 +150,7 @@ def test_english_speech(summary_of):
         f"Mr Speaker, I thank the minister. She says that night trains should close to save money on carriages. {stand}"
     )
     result = summary_of(text, language="en-GB")
+    assert summary_of(text, language="EN_us") == result
     assert result.summary == stand
     assert [argument.kind for argument in result.arguments] == ["proposal"]
     assert set(result.tags) == {"night trains", "carriage"}

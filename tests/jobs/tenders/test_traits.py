@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import jobs.tenders
-from jobs.tenders.traits import describe, figures_in
+from jobs.tenders.traits import describe
+from jobs.tenders.traits.figures import figures_in
 from schemas.papers import Cell, Clause, Form
 from schemas.results import Span
 from schemas.tenders import FileType
