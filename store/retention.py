@@ -13,6 +13,7 @@ from store.tallies import Tallies
 queries = named_sql("retention")
 
 AT_ONCE = 2000
+MOST_DEAD_WORK = 20_000
 
 
 def apply_retention(connection: Connection, keep: Nightly) -> dict[str, int]:
@@ -30,6 +31,12 @@ def apply_retention(connection: Connection, keep: Nightly) -> dict[str, int]:
     removed["tallies"] = _fold_tallies(connection, keep.keep_changes_days)
     drop_unclaimed_files(connection)
     return removed
+
+
+def vacuum_ledger(connection: Connection) -> None:
+    """A lease steps over finished rows until they are vacuumed, and a backfill keeps autovacuum busy elsewhere."""
+    if queries.dead_work(connection) > MOST_DEAD_WORK:
+        queries.vacuum_work(connection)
 
 
 def _trim(connection: Connection, table: str, days: int) -> int:

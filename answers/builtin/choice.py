@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from more_itertools import unique_everseen
@@ -166,7 +166,7 @@ def _cues(document: Found, span: Span) -> Iterator[str]:
         yield "short"
 
 
-@cache
+@lru_cache
 def _language(tag: str) -> Language:
     """The summaries' cues, without the dictionary that is slow to load."""
     lists = WORD_LISTS.get(tag[:2], {})

@@ -7,6 +7,8 @@ from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from cachetools import LRUCache
+
 from answers.agent.attention import attention
 from answers.agent.cast import Player
 from answers.agent.models import Completer, reach, within
@@ -34,7 +36,7 @@ IN_PASSING_SECONDS, REST_SECONDS = 10, 600
 READ_ARTICLES = 30
 FALLBACK = Misstep(MisstepKind.FALLBACK, "The rewrite failed its checks too, so the built-in explanation stands.")
 
-_passed_over: dict[tuple[str, str], float] = {}  # until when, by keyword and recipe
+_passed_over = LRUCache[tuple[str, str], float](1000)  # until when, by keyword and recipe
 
 
 def explain_to(grant: Grant, settings: Settings, typed: str) -> Explanation:

@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import psutil
 
@@ -17,7 +17,9 @@ from ops.stack import processes
 from ops.stack.layout import LOOPBACK, Layout
 from ray_cluster.environment import NO_PROBED_RESOURCES, furnish, local_environment
 from schemas.errors import SetupError
-from schemas.settings import Settings
+
+if TYPE_CHECKING:  # every service's launcher imports this module
+    from schemas.settings import Settings
 
 # Ray's sockets lie deep in its temporary folder, and a socket's path holds only about 100 bytes.
 SHORT_FOLDER = Path("/tmp")
@@ -53,7 +55,7 @@ def serve(layout: Layout) -> NoReturn:
         _start(layout)
         vital = [process for process in processes.members(layout, "ray") if process.name() in VITAL]
         ready_flag(layout).touch()
-        while len(vital) == len(VITAL) and all(processes.service_of(layout, process) for process in vital):
+        while len(processes.still_living(layout, vital)) == len(VITAL):
             time.sleep(0.5)
         sys.exit("A server of Ray has died.")
     finally:
@@ -74,10 +76,11 @@ def _start(layout: Layout) -> None:
     folder = tempfile.mkdtemp(prefix=f"kvarn-{layout.id}-", dir=SHORT_FOLDER)
     options = [f"--port={layout.ports()['ray']}", f"--temp-dir={folder}", f"--num-cpus={usable_cpus()}", *OPTIONS]
     command = [sys.executable, "-P", "-m", "ray.scripts.scripts", "start", *options]
-    subprocess.run(command, env=environment(layout) | {"RAY_TMPDIR": folder}, check=True)
+    scratch = {"RAY_TMPDIR": folder, "TMPDIR": folder}  # what a killed worker leaves then goes with the node
+    subprocess.run(command, env=environment(layout) | scratch, check=True)
 
 
-def require_gpus(settings: Settings) -> None:
+def require_gpus(settings: "Settings") -> None:
     """For the models that Kvarn is to start on this node."""
     for label, model in settings.models_to_start().items():
         if (found := _gpus()) < model.vllm.gpus:

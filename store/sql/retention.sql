@@ -54,3 +54,10 @@ EXCEPT SELECT run FROM reprocessings;
 -- name: take_tallies(runs)
 DELETE FROM tallies WHERE run = ANY(ARRAY(SELECT run FROM tallies WHERE run = ANY(:runs::uuid[]) FOR UPDATE SKIP LOCKED))
 RETURNING accepted, done, embedded_passages, llm_calls;
+
+-- name: dead_work()$
+SELECT pg_stat_get_dead_tuples('work'::regclass);
+
+-- name: vacuum_work()!
+-- To shorten the file it would lock out the workers.
+VACUUM (SKIP_LOCKED, TRUNCATE off) work;

@@ -1,11 +1,11 @@
 """How hard one host may be pressed."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import datetime
 from functools import cache
+from weakref import WeakValueDictionary
 
 from schemas.feeds import PausedError
 from store import feeds
@@ -21,14 +21,15 @@ class Hosts:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._slots: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(SLOTS))
+        self._slots = WeakValueDictionary[str, asyncio.Semaphore]()
 
     @asynccontextmanager
     async def turn(self, url: str) -> AsyncIterator[None]:
         """A slow request goes on without its slot, so that feeds that hang cannot shut out their neighbours."""
         host = host_of(url)
-        await self._slots[host].acquire()
-        release = cache(self._slots[host].release)  # acts once
+        slots = self._slots.setdefault(host, asyncio.Semaphore(SLOTS))
+        await slots.acquire()
+        release = cache(slots.release)  # acts once
         timer = asyncio.get_running_loop().call_later(SLOW_SECONDS, release)
         try:
             if not_before := feeds.paused_until(self._connection, host, url):

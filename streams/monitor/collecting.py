@@ -1,7 +1,7 @@
 """The sources that Kvarn fetches from: which they are, and which keep failing."""
 
 from datetime import datetime
-from functools import cache
+from functools import lru_cache
 
 from store import monitor as store
 from store import riksdag
@@ -51,7 +51,7 @@ class Rounds:
         }
 
 
-@cache
+@lru_cache(100_000)
 def _source_at(identity: str) -> str:
     from streams.feeds.parsing.identity import source_at  # brings the feed parsers, which a store without feeds spares
 

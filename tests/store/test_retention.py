@@ -1,9 +1,12 @@
 import uuid
+from unittest.mock import Mock
 
 import pytest
 
+from ops.expiry import keep_bounds
 from schemas.ledger import NO_RUN
 from schemas.nightly import Nightly
+from schemas.settings import Settings
 from store import retention
 from store.changes import number_all
 from store.database import connect
@@ -72,3 +75,14 @@ def test_logs_go_but_accepted_replies_and_open_or_undelivered_alerts_stay(databa
     assert column(database, "SELECT kind FROM missteps") == ["recent"]
     assert set(column(database, "SELECT subject FROM alerts")) == {"open", "unsent", "recent"}
     assert set(database.execute("SELECT name, deleted FROM row_totals")) == {("model_calls", 1), ("missteps", 2)}
+
+
+def test_bounds_are_kept_with_the_nightly_run_off(database, database_url, send, monkeypatch):
+    monkeypatch.setattr(retention, "MOST_DEAD_WORK", 2)
+    send(*(speech(str(n)) for n in range(3)))
+    database.execute("DELETE FROM work; UPDATE tallies SET run = gen_random_uuid(), begun_at = '2020-01-01'")
+    database.execute("SELECT pg_stat_force_next_flush()")
+    one_round = Mock(wait=Mock(side_effect=[False, True]))
+    keep_bounds(Settings(database_url=database_url, nightly={"enabled": False}), one_round)
+    assert column(database, "SELECT run FROM tallies") == [NO_RUN]
+    assert column(database, "SELECT pg_stat_get_vacuum_count('work'::regclass)") == [1]

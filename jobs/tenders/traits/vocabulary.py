@@ -1,7 +1,7 @@
 """The word lists for traits, which words/common.toml explains, and each language's number words."""
 
 import re
-from functools import cache
+from functools import lru_cache
 
 from jobs.numbers.vocabulary import TABLES, Vocabulary
 from jobs.tenders.traits.lexicon import WordFiles
@@ -24,7 +24,7 @@ def code_of(language: str) -> str:
     return "no" if code in ("nb", "nn") else code
 
 
-@cache
+@lru_cache
 def number_words(code: str) -> Vocabulary:
     """Only one language's, since "to" and "fire" are numbers in Norwegian."""
     table = TABLES.get(code) or WORDS.tables.get("no" if code == "da" else code, {}).get("numbers", {})
