@@ -5,8 +5,9 @@ import threading
 from collections.abc import Callable
 
 from ops import drop_folder
+from ops.backfills import keep_index
 from ops.duties import VIGILS, Duty, running
-from ops.expiry import expire_chats
+from ops.expiry import expire_chats, keep_bounds
 from ops.nightly.schedule import keep_schedule
 from schemas.errors import UnavailableError
 from schemas.settings import Settings
@@ -24,7 +25,9 @@ DUTIES: dict[str, Duty] = {
     "drop folder": drop_folder.collect,
     "nightly": keep_schedule,
     "relay": relay,
+    "vector index": keep_index,
     "chat expiry": expire_chats,
+    "retention": keep_bounds,
 }
 BEAT_SECONDS = 3
 

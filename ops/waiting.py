@@ -4,12 +4,15 @@ import math
 import re
 import time
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 from typing import TypeVar
 from uuid import UUID
 
+from ops.backfills import LARGE
 from schemas.errors import UnavailableError
 from schemas.ledger import Counts, RunProgress
 from schemas.settings import Settings
+from store import indexing
 from store.database import Connection, connect
 from store.failures import failures
 from store.heartbeats import service_problems
@@ -26,12 +29,18 @@ OUTAGE_SECONDS = 90
 def wait_for_run(
     settings: Settings, run: UUID, sent: int, unsent: int, tell: Callable[[str], None], progress: Callable[[str], None]
 ) -> RunProgress:
-    """Returns when each of the run's events is done or has failed, and tells of the failures."""
+    """Returns when each of the run's events is done or has failed, and tells of the failures.
+
+    A run that is large enough to have had the vector index dropped also waits for that.
+    """
     started = time.monotonic()
     for state in poll_store(settings, lambda connection: run_progress(connection, run), tell):
         if not (left := state.outstanding + max(0, sent + unsent - state.taken)):
             break
         progress(time_left(sent - left, left, time.monotonic() - started))
+    if state.embedded_passages >= LARGE // 4:  # the size of a backlog is an estimate
+        for index in takewhile(bool, poll_store(settings, indexing.account, tell)):
+            progress(str(index))
     if state.failed:
         tell_failures(settings, run, tell)
     return state
@@ -43,15 +52,20 @@ def wait_until_idle(
     broker = Broker(settings, STATUS_PATIENCE_SECONDS)
     deadline = time.monotonic() + (math.inf if timeout is None else timeout)
 
-    def look(connection: Connection) -> tuple[int, Counts]:
-        return len(open_runs(connection)), with_backlog(connection, broker)  # a run may be building an index
+    def look(connection: Connection) -> tuple[int, Counts, str | None]:
+        """A reprocessing may be building an index of its own."""
+        return len(open_runs(connection)), with_backlog(connection, broker), indexing.account(connection)
 
-    for reprocessings, state in poll_store(settings, look, tell, deadline):
-        if not (left := state.waiting + state.running or reprocessings):
+    for reprocessings, state, index in poll_store(settings, look, tell, deadline):
+        if left := state.waiting + state.running or reprocessings:
+            owed, line = f"{left:,} events are", f"{state.waiting:,} waiting, {state.running:,} running"
+        elif index:
+            owed, line = "The vector index is", index
+        else:
             return
         if time.monotonic() > deadline:
-            raise UnavailableError(f"{left:,} events are still outstanding after {timeout:g} s. See `kvarn status`.")
-        progress(f"{state.waiting:,} waiting, {state.running:,} running")
+            raise UnavailableError(f"{owed} still outstanding after {timeout:g} s. See `kvarn status`.")
+        progress(line)
 
 
 def tell_failures(settings: Settings, run: UUID, tell: Callable[[str], None]) -> None:

@@ -95,6 +95,7 @@ def row_counts(connection: Connection) -> dict[str, int]:
 def close(connection: Connection, held: Custody) -> None:
     """Returns when the last writer has ended. One table at a time, or it could deadlock with one."""
     set_custody(connection, held)
+    queries.stop_index_builds(connection)
     for name in store_tables(connection):
         connection.execute(CLOSE.format(table(name)))
 

@@ -13,6 +13,7 @@ import psycopg
 from numpy.typing import NDArray
 
 from schemas.kinds import Kind
+from store import indexing
 from store.database import Connection, named_sql, snapshot
 from store.vectors import hold_sets
 
@@ -20,6 +21,7 @@ queries = named_sql("search")
 
 PASSAGES_FOR_A_DOCUMENT = 2
 MOST_ROUNDS = 20
+MOST_SCANNED = 20_000  # passages: as far as pgvector follows its index
 
 Phrase = Sequence[frozenset[str]]  # the keys that each word may have
 
@@ -110,6 +112,8 @@ def nearest(connection: Connection, scope: Scope, vector: str, wanted: int) -> d
 
     Each round passes over the documents found so far, since one long document can own all the nearest passages.
     """
+    if indexing.owed(connection):
+        return _nearest_by_scan(connection, scope, vector, wanted)
     found: dict[int, float] = {}
     ids: list[str] = []
     limit = wanted * PASSAGES_FOR_A_DOCUMENT
@@ -131,6 +135,14 @@ def similarities(connection: Connection, numbers: list[int], vector: str) -> dic
 def found_documents(connection: Connection, numbers: list[int], vector: str | None) -> dict[int, Found]:
     rows = queries.found_documents(connection, numbers=_array(numbers), vector=vector)
     return {number: Found._make([*about, [Passage(*p) for p in passages or []]]) for number, *about, passages in rows}
+
+
+def _nearest_by_scan(connection: Connection, scope: Scope, vector: str, wanted: int) -> dict[int, float]:
+    """One pass over the vectors, while a backfill has done away with their index."""
+    queries.scan_in_parallel(connection, allowed=True)
+    rows = _within(connection, scope, queries.nearest_by_scan.sql, vector=vector, passages=MOST_SCANNED, limit=wanted)
+    queries.scan_in_parallel(connection, allowed=False)
+    return dict(rows.fetchall())
 
 
 def _within(connection: Connection, scope: Scope, statement: str, **values: object) -> psycopg.Cursor[tuple[Any, ...]]:

@@ -5,7 +5,7 @@ without it counts a miss, and the switch takes place only if there has been none
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from uuid import UUID
 
 import psycopg
@@ -16,7 +16,7 @@ from schemas.embedding import EmbeddingSet, SetReport
 from schemas.errors import KvarnError, SetupError
 from schemas.ledger import EMBED, NewWork, Priority
 from schemas.results import EmbeddingRecipe
-from store import ledger, vectors
+from store import indexing, ledger, vectors
 from store.alerts import settle_alerts
 from store.arrivals import hold_intake
 from store.changes import note_switch
@@ -41,14 +41,14 @@ patiently = retry(
 
 def advance(connection: Connection, run: UUID) -> bool:
     """Whether no set is wanted any longer. If one is, its missing documents are queued, and a later call goes on."""
-    with _turn(connection) as own:
+    with indexing.turn(connection) as own:
         if not (wanted := vectors.wanted_embedding(connection)):
             return True
         if not own:
             return False
         with _alerting(connection, wanted):
             if len(missing := _missing(connection, wanted, None)) <= STRAGGLERS:
-                _build_index(connection, wanted)
+                indexing.build(connection, wanted)
                 closing = _close(connection, wanted)
                 if not (missing := _missing(connection, wanted, None)):
                     return closing is not None and _check_and_switch(connection, closing)
@@ -99,7 +99,7 @@ def _check_and_switch(connection: Connection, closing: EmbeddingSet) -> bool:
         queries.avoid_sorting(connection)
         [(found, sampled)] = connection.execute(on(embedding, queries.self_found.sql), {"most": SAMPLE})
     if found < FOUND_SHARE * sampled or not vectors.has_index(connection, embedding):
-        connection.execute(on(embedding, queries.drop_index.sql))
+        indexing.drop(connection, embedding)
         raise KvarnError(f"The index found {found} of {sampled} passages by their own vectors, and has been dropped.")
     return _switch(connection, closing)
 
@@ -143,14 +143,6 @@ def _queue(connection: Connection, missing: list[str], run: UUID) -> None:
             tallies.write(connection)
 
 
-def _build_index(connection: Connection, embedding: EmbeddingRecipe) -> None:
-    """A build that was interrupted has left an index that is not valid."""
-    if not vectors.has_index(connection, embedding):
-        connection.execute(on(embedding, queries.drop_index.sql))
-        vectors.create_index(connection, embedding, concurrently=True)
-        connection.execute(on(embedding, queries.analyse.sql))
-
-
 def _report(connection: Connection, stored: EmbeddingSet) -> SetReport:
     own = stored.embedding
     tables = [vectors.passage_table(own), vectors.vector_table(own)]
@@ -168,18 +160,6 @@ def _alerting(connection: Connection, wanted: EmbeddingRecipe) -> Iterator[None]
         queries.set_closing(connection, recipe=wanted.recipe, closing=False)
         settle_alerts(connection, CHECK_NAME, [Alert(check_name=CHECK_NAME, subject=wanted.model, message=message)])
         raise KvarnError(message) from error
-
-
-@contextmanager
-def _turn(connection: Connection) -> Iterator[bool]:
-    """No one waits for the turn, since the building of an index would in turn wait for them."""
-    own = queries.take_turn(connection)
-    try:
-        yield own
-    finally:
-        if own:
-            with suppress(psycopg.Error):
-                queries.end_turn(connection)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from schemas.alerts import Undelivered
 from schemas.errors import KvarnError
 from schemas.ledger import Counts
 from schemas.settings import Settings
+from store import indexing
 from store.alerts import count_open
 from store.database import Connection, connect, snapshot
 from store.deliveries import undelivered
@@ -30,6 +31,11 @@ class AlertStatus:
 def alert_status(settings: Settings) -> AlertStatus:
     with connect(settings.database_url) as connection:
         return AlertStatus(count_open(connection), undelivered(connection))
+
+
+def index_status(settings: Settings) -> str | None:
+    with connect(settings.database_url) as connection:
+        return indexing.account(connection)
 
 
 def current_status(settings: Settings) -> tuple[Counts, list[str]]:

@@ -192,11 +192,11 @@ def _listed(failures: list["Failure"]) -> str:
 
 def _report_status(settings: "Settings", as_json: bool) -> None:
     from ops.stack.lifecycle import services
-    from streams.status import alert_status, current_status
+    from streams.status import alert_status, current_status, index_status
 
     counts, problems = current_status(settings)
-    alerts = alert_status(settings)
-    state = asdict(counts) | {"problems": problems, "alerts": alerts, "services": services(settings)}
+    index, alerts = index_status(settings), alert_status(settings)
+    state = asdict(counts) | {"problems": problems, "index": index, "alerts": alerts, "services": services(settings)}
     report(state, as_json, lambda: _status_in_words(state))
 
 
@@ -206,7 +206,7 @@ def _status_in_words(state: dict[str, Any]) -> str:
         address = (service["address"] or "").rpartition("@")[2]  # the password is for --json alone
         lines.append(f"{name:10}{service['state']:10}{service['pid'] or '':<9}{address}".rstrip())
     lines += [f"\nProblem: {problem}" for problem in state["problems"]]
-    lines += [f"\n{line}" for line in state["alerts"].lines()]
+    lines += [f"\n{line}" for line in (state["index"], *state["alerts"].lines()) if line]
     if not state["accepted"]:
         lines.append("\nThe store is empty. Add documents with `kvarn ingest PATH --wait`.")
     return "\n".join(lines)

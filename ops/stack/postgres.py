@@ -39,8 +39,8 @@ def bulk_settings(sessions: int) -> dict[str, str]:
     """HNSW builds many times faster when it fits in memory. A parallel build takes that memory from /dev/shm."""
     memory = max(psutil.virtual_memory().available // (2 * sessions), 2**26)
     shared_is_short = SHARED_MEMORY.exists() and shutil.disk_usage(SHARED_MEMORY).free < memory * sessions
-    serial = {"max_parallel_maintenance_workers": "0"} if shared_is_short else {}
-    return {"maintenance_work_mem": f"{memory // 1024}kB"} | serial
+    helpers = 0 if shared_is_short else max(2, (psutil.cpu_count() or 1) // sessions)
+    return {"maintenance_work_mem": f"{memory // 1024}kB", "max_parallel_maintenance_workers": str(helpers)}
 
 
 def serve(layout: Layout) -> NoReturn:

@@ -11,16 +11,20 @@ from schemas.ledger import Counts, Failure
 from serving.api.paging import Limit, Offset
 from serving.needs import Granted, Shared
 from store import alerts, failures
-from streams.status import AlertStatus, alert_status, current_status
+from streams.status import AlertStatus, alert_status, current_status, index_status
 
 router = APIRouter(tags=["operations"])
 
 
 @dataclass(frozen=True)
 class Status(Counts):
-    """Events by state. `problems` is whatever keeps work from being done."""
+    """Events by state. `problems` is whatever keeps work from being done.
+
+    `index` says where the vector index stands, unless it is ready.
+    """
 
     problems: list[str]
+    index: str | None
     alerts: AlertStatus
 
 
@@ -38,7 +42,8 @@ def get_status(shared: Shared, grant: Granted) -> Status:
     """Where every accepted event stands. While Kafka is away, those that intake has not read are left out."""
     grant.require_everything()
     counts, problems = current_status(shared.settings)
-    return Status(**asdict(counts), problems=problems, alerts=alert_status(shared.settings))
+    index, alerts = index_status(shared.settings), alert_status(shared.settings)
+    return Status(**asdict(counts), problems=problems, index=index, alerts=alerts)
 
 
 @router.get("/alerts")

@@ -17,6 +17,11 @@ SELECT pg_advisory_unlock_all();
 SELECT count(set_config(name, '0', false)) FROM pg_settings
 WHERE name IN ('statement_timeout', 'lock_timeout', 'transaction_timeout', 'idle_session_timeout');
 
+-- name: stop_index_builds()!
+-- A build outlives the service that began it, and would deadlock with the closing of its table.
+SELECT pg_cancel_backend(pid) FROM pg_stat_progress_create_index JOIN pg_class ON oid = relid
+WHERE datname = current_database() AND relnamespace = to_regnamespace('kvarn');
+
 -- name: tables(without)
 SELECT relname, pg_table_size(oid) FROM pg_class
 WHERE relnamespace = to_regnamespace('kvarn') AND relkind IN ('r', 'p') AND NOT relispartition AND relname <> ALL(:without)

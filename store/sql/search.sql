@@ -74,6 +74,21 @@ FROM (
 ) AS near
 GROUP BY document_id;
 
+-- name: scan_in_parallel(allowed)!
+SELECT set_config('enable_seqscan', :allowed::text, true),
+       set_config('max_parallel_workers_per_gather', CASE WHEN :allowed THEN '8' ELSE '0' END, true);
+
+-- name: nearest_by_scan(vector, passages, limit)
+-- The scope costs far more than a distance, so only the nearest are asked about, and the work stops at the limit.
+SELECT member.number, near.cosine
+FROM (
+    SELECT document_id, 1 - min(distance) AS cosine
+    FROM (SELECT document_id, embedding <=> CAST(:vector AS halfvec) AS distance FROM vectors WHERE current
+          ORDER BY distance LIMIT :passages) AS scanned
+    GROUP BY document_id ORDER BY cosine DESC
+) AS near, LATERAL (SELECT number FROM terms WHERE document_id = near.document_id AND part = 0 AND {scope} LIMIT 1) AS member
+LIMIT :limit;
+
 -- name: similarities(numbers, vector)
 SELECT number, (
     SELECT coalesce(1 - min(embedding <=> CAST(:vector AS halfvec)), 0) FROM vectors

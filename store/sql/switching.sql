@@ -1,9 +1,3 @@
--- name: take_turn()$
-SELECT pg_try_advisory_lock(hashtextextended('kvarn switch', 0));
-
--- name: end_turn()$
-SELECT pg_advisory_unlock(hashtextextended('kvarn switch', 0));
-
 -- name: be_brief()!
 -- Searches and writes queue behind a lock that is waited for. This is also less than the time to find a deadlock.
 SELECT set_config('lock_timeout', '300ms', true);
@@ -22,12 +16,6 @@ WHERE document_id = ANY(:ids::text[]) AND NOT EXISTS (SELECT FROM work WHERE doc
 
 -- name: failed(ids, step)
 SELECT DISTINCT document_id FROM work WHERE document_id = ANY(:ids::text[]) AND step = :step AND state = 'failed';
-
--- name: drop_index()!
-DROP INDEX CONCURRENTLY IF EXISTS {index};
-
--- name: analyse()!
-ANALYZE {passages}, {vectors};
 
 -- name: damaged()
 -- The column's type sees to it that a vector is whole and finite. One that has no passage tells of a lost one.
