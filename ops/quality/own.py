@@ -58,7 +58,7 @@ def own_files(settings: Settings) -> list[Path]:
 
 def run_own(settings: Settings, name: str, path: Path) -> list[CheckResult]:
     try:
-        suite, url = _read(path), reader_url(settings)
+        suite, url = read_suite(path), reader_url(settings)
         columns = run_sql(url, f"{suite.rows} LIMIT 0", 1, SECONDS).columns
         with reading(url, SECONDS) as connection:
             key = next((key for key in KEYS if key in columns), None)
@@ -71,7 +71,7 @@ def run_own(settings: Settings, name: str, path: Path) -> list[CheckResult]:
     ]
 
 
-def _read(path: Path) -> OwnSuite:
+def read_suite(path: Path) -> OwnSuite:
     try:
         return OwnSuite.model_validate(FORMATS[path.suffix.lower()](path.read_text("utf-8-sig")) or {})
     except ValidationError as error:

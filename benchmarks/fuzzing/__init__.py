@@ -1,0 +1,1 @@
+"""What `benchmarks.fuzz` and the tests of the parsers share."""
