@@ -29,7 +29,7 @@ from answers.chat.news.subjects import SUBJECTS
 from answers.chat.turn import respond
 from answers.resources import Resources
 from answers.search import load_embedders
-from benchmarks.search_store import COLUMNS
+from benchmarks.large_store import COLUMNS
 from schemas.access import OWNER
 from schemas.chat import Act, Intent, Message
 from schemas.settings import Settings

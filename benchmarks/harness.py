@@ -41,9 +41,9 @@ class Stack:
             file.writelines(event.to_bytes() + b"\n" for event in events)
         return self.folder / name
 
-    def memory(self) -> float:
-        """The proportional set size of all its processes, in GiB."""
-        processes = members(layout_of(Settings(home=self.folder / "home")))
+    def memory(self, *services: str) -> float:
+        """The proportional set size of these services, or of the whole stack, in GiB."""
+        processes = members(layout_of(Settings(home=self.folder / "home")), *services)
         return sum(process.memory_full_info().pss for process in processes) / 2**30
 
 

@@ -1,10 +1,9 @@
 """Search through HTTP on a large store: latency, throughput, hard cases and vector recall.
 
-    python -m benchmarks.search DATABASE_URL [ARCHIVE.zip ...]
+    python -m benchmarks.search DATABASE_URL
 
-With Riksdag archives it first fills the database, which must be empty, with 100,000 documents. Their words are real and
-their vectors are stand-ins: see `benchmarks.search_store`. No search is made twice in a run. A third are titles, a
-third one to three words of a text, and a third five to twelve words in a row.
+The store is one that `benchmarks.large_store` has filled. No search is made twice in a run. A third are titles, a third
+one to three words of a text, and a third five to twelve words in a row.
 
 CPU time, in ms for each search, is that of the service and of its Postgres processes, which must be on this machine.
 """
@@ -32,14 +31,11 @@ import psutil
 from more_itertools import chunked, interleave, take, unique_everseen
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
-from benchmarks.harness import events_in
-from benchmarks.search_store import fill
 from jobs.embedding.embedder import Embedder
 from jobs.terms.words import WORD, is_stop_word
 from schemas.settings import Settings, load_settings
 from store.database import Connection, connect
 
-DOCUMENTS = 100_000
 RATE, SECONDS, OVERLOAD = 100, 10, 300
 COMMON_WORDS = ["Sverige", "regeringen", "talman", "fråga", "viktigt", "år", "och", "att", "politik", "människor"]
 NARROW_FILTERS = {
@@ -50,9 +46,7 @@ NARROW_FILTERS = {
 HEADINGS = ("requests", "errors", "a second", "p50 ms", "p95 ms", "most ms", "own CPU", "PG CPU")
 BACKENDS = """SELECT pid FROM pg_stat_activity
               WHERE datname = current_database() AND pid <> pg_backend_pid() AND query !~ 'heartbeats|^$'"""
-SAMPLE = (
-    "SELECT title, left(text, 1500) FROM texts WHERE document_id !~ '~' AND length(text) > 500 ORDER BY document_id"
-)
+SAMPLE = "SELECT title, left(text, 1500) FROM seeds.texts WHERE length(text) > 500 ORDER BY document_id"
 VECTORS = """SELECT document_id, count(*), string_agg(substr(halfvec_send(embedding), 5), '') FROM vectors
              WHERE current GROUP BY 1"""
 
@@ -61,6 +55,15 @@ class Reply(NamedTuple):
     status: int
     body: bytes
     seconds: float
+
+
+class Round(NamedTuple):
+    """Times are in milliseconds, and of the requests that were answered. Processor time is for each of them."""
+
+    replies: list[Reply]
+    p95: float
+    own_cpu: float
+    postgres_cpu: float
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ class Service:
                 replies.append(callers.submit(self.get, target, due))
         return [reply.result() for reply in replies]
 
-    def measure(self, name: str, targets: Sequence[str], rate: int | None = None, callers: int = 1) -> list[Reply]:
+    def measure(self, name: str, targets: Sequence[str], rate: int | None = None, callers: int = 1) -> Round:
         """Prints a row. All but the count of errors is about the requests that were answered."""
         before, started = self._cpu_seconds(), time.perf_counter()
         with ThreadPoolExecutor(callers) as threads:
@@ -95,7 +98,7 @@ class Service:
         cpu = (self._cpu_seconds() - before) * 1000 / len(times)
         cells = [f"{figure:9.0f}" for figure in (*counts, *np.percentile(times, [50, 95, 100]))]
         print(f"{name:24}", *cells, *(f"{figure:9.1f}" for figure in cpu), flush=True)
-        return replies
+        return Round(replies, float(np.percentile(times, 95)), *cpu)
 
     def _cpu_seconds(self) -> Any:
         backends = [psutil.Process(pid) for (pid,) in self.database.execute(BACKENDS)]
@@ -155,41 +158,46 @@ def overload(service: Service, fresh: Iterator[str]) -> None:
     targets = [target(q) for q in take(OVERLOAD * 3, fresh)]
     with ThreadPoolExecutor(1) as aside:
         health = aside.submit(service.at_rate, ["/health/live"] * 20, 4)
-        replies = service.measure(f"hybrid, {OVERLOAD} a second", targets, OVERLOAD)
+        replies = service.measure(f"hybrid, {OVERLOAD} a second", targets, OVERLOAD).replies
     print(f"  statuses {sorted({reply.status for reply in replies})}; meanwhile health gave", end=" ")
     print(f"{sorted({r.status for r in health.result()})} within {max(r.seconds for r in health.result()):.2f} s")
 
 
-def recall(service: Service, settings: Settings, asked: list[str]) -> float:
-    """The share of the ten nearest documents, by comparing every vector, that a semantic search lists."""
+def nearest_ten(database: Connection, settings: Settings, asked: list[str]) -> list[set[str]]:
+    """The documents of each query, by comparing every vector."""
     embedder = Embedder(settings.embedding, settings.cache, cpus=1)
     vectors = np.array([embedder.embed_query(q) for q in asked])
     ids: list[str] = []
     cosines = []
-    for rows in chunked(service.database.cursor(binary=True).stream(VECTORS, size=1000), 1000):
+    for rows in chunked(database.cursor(binary=True).stream(VECTORS, size=200), 200):
         stored = np.frombuffer(b"".join(own for *_, own in rows), ">f2").reshape(-1, vectors.shape[1]).astype("f4")
         ids += [id for id, *_ in rows]
         cosines.append(np.maximum.reduceat(stored @ vectors.T, np.cumsum([0, *(count for _, count, _ in rows[:-1])])))
-    exact = [{ids[n] for n in np.argsort(-own)[:10]} for own in np.concatenate(cosines).T]
-    replies = service.measure("semantic", [target(q, mode="semantic") for q in asked])
+    return [{ids[n] for n in np.argpartition(-own, 10)[:10]} for own in np.concatenate(cosines).T]
+
+
+def recall(replies: list[Reply], exact: list[set[str]]) -> float:
     found = [{hit["document_id"] for hit in json.loads(reply.body)} for reply in replies]
-    return sum(map(len, map(set.intersection, exact, found))) / (10 * len(asked))
+    return sum(map(len, map(set.intersection, exact, found))) / (10 * len(exact))
 
 
-def main(url: str, *archives: str) -> None:
-    settings = load_settings().replacing({"database_url": url})
-    if archives:
-        fill(settings, [event for archive in archives for event in events_in(Path(archive))], DOCUMENTS)
+def print_headings() -> None:
+    print(f"{'':24}", *(f"{heading:>9}" for heading in HEADINGS))
+
+
+def main(url: str) -> None:
     with running(url) as service:
         fresh = queries(service.database)
-        print(f"{'':24}", *(f"{heading:>9}" for heading in HEADINGS))
+        print_headings()
         common_words(service)
         service.measure("warming up", [target(q) for q in take(300, fresh)])
         service.measure("hybrid, one at a time", [target(q) for q in take(300, fresh)])
         service.measure("hybrid, four at a time", [target(q) for q in take(600, fresh)], callers=4)
         service.measure(f"hybrid, {RATE} a second", [target(q) for q in take(RATE * SECONDS, fresh)], RATE)
         narrowed(service, fresh)
-        print(f"  recall@10 {recall(service, settings, take(200, fresh)):.3f}")
+        exact = nearest_ten(service.database, load_settings(), asked := take(200, fresh))
+        replies = service.measure("semantic", [target(q, mode="semantic") for q in asked]).replies
+        print(f"  recall@10 {recall(replies, exact):.3f}")
         overload(service, fresh)
 
 
