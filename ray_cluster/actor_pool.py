@@ -98,10 +98,12 @@ class ActorPool:
         ray.kill(post.actor)
         self.posts.remove(post)
         with suppress(UnavailableError), connect(self._url) as connection:
-            if post.cause_of_death:
-                ledger.blame(connection, [post.id], post.cause_of_death)
-            else:
+            if not post.cause_of_death:
                 ledger.release(connection, [post.id])
+            elif post.unreachable or post.seat.node.id not in self._standings:
+                ledger.reclaim(connection, [post.id], post.cause_of_death)
+            else:
+                ledger.blame(connection, [post.id], post.cause_of_death)
 
 
 def _worth(post: Post) -> tuple[bool, bool, bool, int]:

@@ -1,6 +1,7 @@
 """What every worker does beside its work: it renews its leases, reclaims those of the dead, and listens for news."""
 
 import logging
+import math
 import threading
 import time
 import traceback
@@ -12,10 +13,13 @@ from uuid import UUID
 from schemas.errors import UnavailableError
 from store import ledger
 from store.database import Connection, connect
+from store.stalls import Stalls
 
 log = logging.getLogger(__name__)
 
 ROUND_SECONDS = 2.0
+# After Postgres or the machine has been away or frozen, every lease has run out. The living get time to renew theirs.
+RESPITE_SECONDS = 3 * ROUND_SECONDS
 
 
 class Keeper:
@@ -39,14 +43,18 @@ class Keeper:
 
     def keep(self, connection: Connection, each_round: Callable[[Connection], None], wake: Callable[[], None]) -> None:
         """Calls `wake` when there may be work: on news, and after every round."""
-        # After an outage of Postgres every lease has run out, so the living get time to renew theirs.
-        next_round, reclaim_from = 0.0, time.monotonic() + 3 * ROUND_SECONDS
+        next_round = renewed_at = reclaim_from = -math.inf
+        stalls = Stalls()
         while not self.stopped.is_set():
             if time.monotonic() >= next_round:
                 next_round = time.monotonic() + ROUND_SECONDS
                 ledger.renew(connection, self._held_since.copy())
-                if time.monotonic() > reclaim_from:
-                    ledger.blame(connection, None, "its worker stopped answering")
+                if (now := time.monotonic()) - renewed_at > RESPITE_SECONDS:
+                    reclaim_from = now + RESPITE_SECONDS
+                renewed_at = now
+                if now > reclaim_from:
+                    stalls.end(connection)
+                    ledger.reclaim(connection)
                 each_round(connection)
             ledger.wait_for_news(connection, self._steps, max(0, next_round - time.monotonic()), self._overhear)
             wake()

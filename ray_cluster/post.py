@@ -8,7 +8,7 @@ from typing import Any
 from uuid import uuid4
 
 import ray
-from ray.exceptions import RayError
+from ray.exceptions import ActorUnavailableError, RayError
 
 from ray_cluster.nodes import Node
 from ray_cluster.worker import Pulse
@@ -39,6 +39,7 @@ class Post:
         self.id, self.seat = uuid4(), seat
         self.pulse, self.draining, self.ended = Pulse(), False, False
         self.cause_of_death: str | None = None
+        self.unreachable = False
         self.actor = seat.node.place(kind, num_cpus=seat.cpus, num_gpus=seat.gpus or 0, max_concurrency=2).remote()
         self._enter(Stage.PLACING, self.actor.__ray_ready__.remote())
 
@@ -52,6 +53,7 @@ class Post:
             self._advance()
         except RayError as error:
             log.error("An actor on %s died: %s", self.seat.node.address, error)
+            self.unreachable = isinstance(error, ActorUnavailableError)
             last_line = str(error).strip().splitlines()[-1].removeprefix("schemas.errors.")
             self._die("its worker's process crashed" if self.stage is Stage.RUNNING else last_line)
 

@@ -1,5 +1,6 @@
 """What the store knows of a tender file that is being prepared: its bytes, and the ids of its clauses."""
 
+import errno
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,7 +8,7 @@ from tempfile import NamedTemporaryFile
 
 from jobs.references import fetch
 from jobs.tenders.amendments import identify
-from schemas.errors import BadInputError
+from schemas.errors import BadInputError, UnavailableError
 from schemas.events import FileReference
 from schemas.packs import IN_THE_STORE
 from schemas.tenders import Survey, Wording
@@ -19,7 +20,7 @@ from store.database import Connection
 def local_copy(connection: Connection, prefixes: Sequence[str], id: str, file: FileReference) -> Iterator[Path]:
     """A file from elsewhere is kept in the store, since it may be gone from there when it is next needed."""
     sha256 = bytes.fromhex(file.sha256)
-    with NamedTemporaryFile(prefix="kvarn-") as copy:
+    with _waiting_for_room(), NamedTemporaryFile(prefix="kvarn-") as copy:
         if not files.copy_file(connection, id, sha256, copy):
             if file.uri == IN_THE_STORE:
                 raise BadInputError("the store does not have the file: send it again")
@@ -28,6 +29,16 @@ def local_copy(connection: Connection, prefixes: Sequence[str], id: str, file: F
             files.keep_fetched_file(connection, id, sha256, copy)
         copy.flush()
         yield Path(copy.name)
+
+
+@contextmanager
+def _waiting_for_room() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise UnavailableError("the disk with a worker's temporary files is full. Make room on it.") from error
 
 
 def clause_ids(connection: Connection, id: str, survey: Survey) -> list[str]:

@@ -10,6 +10,7 @@ import psycopg
 from psycopg import sql
 
 from schemas.errors import SetupError, UnavailableError
+from store.wary import WaryConnection
 
 SQL = Path(__file__).parent / "sql"
 
@@ -60,7 +61,7 @@ def connect(url: str | None) -> Iterator[Connection]:
         raise SetupError("database_url is not set. Run `kvarn up`, or name your own Postgres.")
     with outages():
         try:
-            connection = psycopg.connect(url, **CONNECTION_OPTIONS)
+            connection = WaryConnection.connect(url, **CONNECTION_OPTIONS)
         except psycopg.ProgrammingError:
             raise SetupError("database_url is not a connection string such as postgresql://user@host/name.") from None
         with connection:
@@ -78,7 +79,7 @@ def snapshot(connection: Connection) -> Iterator[None]:
 
 def copy_rows(connection: Connection, table: str, columns: dict[str, str], rows: Iterable[Sequence[object]]) -> None:
     """Binary COPY, the cheapest way in. `columns` maps each name to its type, in the order of a row."""
-    statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT binary)")
+    statement = sql.SQL("/* rows in hand */ COPY {} ({}) FROM STDIN (FORMAT binary)")  # see store/stalls.py
     names = sql.SQL(", ").join(map(sql.Identifier, columns))
     with connection.cursor() as cursor, cursor.copy(statement.format(sql.Identifier(table), names)) as copy:
         copy.set_types(list(columns.values()))

@@ -12,7 +12,9 @@ queries = named_sql("ledger")
 
 LEASE_TIME = timedelta(seconds=15)
 ATTEMPTS_ALONE, ATTEMPTS_IN_COMPANY = 3, 6
+SILENCES_PER_ATTEMPT = 4
 FIRST_DELAY = timedelta(seconds=3)
+SILENCE = "its worker stopped answering"
 
 
 @dataclass(frozen=True)
@@ -61,17 +63,32 @@ def release(connection: Connection, holders: Collection[UUID], delay: float = 0)
     queries.release(connection, holders=list(holders), delay=timedelta(seconds=delay))
 
 
-def blame(connection: Connection, holders: Collection[UUID] | None, reason: str) -> None:
-    """Takes back what broken leases or workers hold, or with None all expired leases.
+def blame(connection: Connection, holders: Collection[UUID], reason: str) -> None:
+    """Takes back what broken leases or crashed workers hold.
 
     Work that shared a process may be innocent. Preparing is quick, so it becomes a suspect and runs alone, and only
     those attempts count. Work that waits on a model would take hours that way. It returns after a random and growing
     delay, in other company each time, so that only the culprit uses up its attempts.
     """
-    queries.blame(
+    _take_back(connection, list(holders), reason, crashed=True)
+
+
+def reclaim(connection: Connection, holders: Collection[UUID] | None = None, reason: str = SILENCE) -> None:
+    """Takes back what lost workers hold, or with None all expired leases.
+
+    The cause is nearly always a node, a driver or a freeze. But a document can take its whole node down, so every few
+    silences count as one crash.
+    """
+    _take_back(connection, None if holders is None else list(holders), reason, crashed=False)
+
+
+def _take_back(connection: Connection, holders: list[UUID] | None, reason: str, crashed: bool) -> None:
+    queries.take_back(
         connection,
-        holders=None if holders is None else list(holders),
+        holders=holders,
         reason=storable(reason),
+        crashed=crashed,
+        silences=SILENCES_PER_ATTEMPT,
         quick_steps=[PREPARE, EMBED],
         alone=ATTEMPTS_ALONE,
         in_company=ATTEMPTS_IN_COMPANY,

@@ -7,6 +7,7 @@ import psycopg
 from psycopg_pool import ConnectionPool
 
 from store.database import CONNECTION_OPTIONS, Connection, configure, outages
+from store.wary import WaryConnection
 
 WAIT_SECONDS = 5
 
@@ -17,6 +18,7 @@ class Pool:
     def __init__(self, url: str | None) -> None:
         self._pool: ConnectionPool[Connection] = ConnectionPool(
             url or "",
+            connection_class=WaryConnection,
             kwargs=CONNECTION_OPTIONS,
             configure=self._configure,
             check=self._check,

@@ -24,14 +24,16 @@ WHERE id IN (SELECT id FROM work WHERE state = 'running' AND lease = ANY(:leases
 UPDATE work SET state = 'waiting', not_before = now() + :delay, worker = NULL, lease = NULL, lease_until = NULL
 WHERE state = 'running' AND ARRAY[lease, worker] && :holders::uuid[];
 
--- name: blame(holders, reason, quick_steps, alone, in_company, delay)!
+-- name: take_back(holders, reason, crashed, silences, quick_steps, alone, in_company, delay)!
 UPDATE work
-SET attempts = counted,
-    state = CASE WHEN counted >= CASE WHEN quick THEN :alone ELSE :in_company END THEN 'failed' ELSE 'waiting' END,
-    suspect = quick, not_before = CASE WHEN NOT quick THEN now() + random() * 3 ^ attempts * :delay END,
+SET attempts = attempts + counts::int, silences = (silences + (exposed AND NOT :crashed)::int) %% :silences,
+    state = CASE WHEN attempts + counts::int >= CASE WHEN quick THEN :alone ELSE :in_company END
+                 THEN 'failed' ELSE 'waiting' END,
+    suspect = quick, not_before = CASE WHEN counts AND NOT quick THEN now() + random() * 3 ^ attempts * :delay END,
     reason = :reason, worker = NULL, lease = NULL, lease_until = NULL
-FROM (SELECT id, quick, attempts + (suspect OR NOT quick)::int AS counted
-      FROM work, LATERAL (SELECT step = ANY(:quick_steps::text[]) AS quick) AS sort
+FROM (SELECT id, quick, exposed, exposed AND (:crashed OR silences + 1 >= :silences) AS counts
+      FROM work, LATERAL (SELECT step = ANY(:quick_steps::text[]) AS quick) AS sort,
+           LATERAL (SELECT suspect OR NOT quick AS exposed) AS standing
       WHERE state = 'running' AND coalesce(ARRAY[lease, worker] && :holders::uuid[], lease_until < now())
       FOR UPDATE OF work SKIP LOCKED) AS broken
 WHERE work.id = broken.id;

@@ -145,8 +145,7 @@ def test_file_that_is_begun_again_repeats_only_the_unanswered_windows(database, 
         eventually(lambda: database.execute("SELECT count(*) FROM model_calls").fetchone() == (21,))
         stalling = False
         database.execute("UPDATE work SET lease = %s, lease_until = now()", [uuid.uuid4()])
-        ledger.blame(database, None, "its worker stopped answering")
-        database.execute("UPDATE work SET not_before = NULL")
+        ledger.reclaim(database)
         ledger.announce(database, EXTRACT)
         eventually(lambda: not ledger.backlog(database, EXTRACT, 1))
         asked = [material(request) for request in reading_requests(server)]

@@ -24,7 +24,7 @@ def ids(leased):
 
 def expire_leases(database):
     database.execute("UPDATE work SET lease_until = now() - interval '1 second'")
-    ledger.blame(database, None, "silence")
+    ledger.reclaim(database)
 
 
 def test_live_work_goes_first_and_in_a_batch_of_its_own(database, send):
@@ -64,7 +64,7 @@ def test_renewed_lease_is_left_alone(database, send):
     leases = leases_of(lease(database))
     database.execute("UPDATE work SET lease_until = now() - interval '1 second'")
     ledger.renew(database, leases)
-    ledger.blame(database, None, "silence")
+    ledger.reclaim(database)
     assert counts(database).running == 1
 
 
@@ -77,6 +77,16 @@ def test_only_attempts_made_alone_count_and_a_retry_restores_them(database, send
         ledger.blame(database, leases_of(lease(database, suspect=True)), "crash")
     assert [(failure.id, failure.reason) for failure in retry(database)] == [("speech:1", "crash")]
     assert ids(lease(database)) == ["speech:1"]
+
+
+def test_lost_workers_cost_less_than_crashes_but_a_document_that_ends_every_node_fails(database, send):
+    send(speech())
+    lease(database)
+    expire_leases(database)
+    for _ in range(ledger.ATTEMPTS_ALONE * ledger.SILENCES_PER_ATTEMPT):
+        assert ids(lease(database, suspect=True)) == ["speech:1"]
+        expire_leases(database)
+    assert [failure.reason for failure in failures(database)] == [ledger.SILENCE]
 
 
 def test_leasing_reads_the_head_of_the_queue_by_index(database, send):
