@@ -84,6 +84,7 @@ class Intake:
         self._notices: Producer | None = None
         self._partitions: dict[tuple[str, int], Partition] = {}
         self._positions: dict[Partition, int] = {}
+        self._batch: list[Message] = []
 
     def run(self, stop: threading.Event) -> None:
         """After any outage it starts afresh, from the positions that Postgres has."""
@@ -92,8 +93,8 @@ class Intake:
                 with connect(self._settings.database_url) as connection, closing(self._consumer()) as consumer:
                     consumer.subscribe(self._topics, on_assign=lambda _, given: self._seek(connection, consumer, given))
                     while not stop.is_set():
-                        if messages := _next_batch(consumer):
-                            self._take(connection, consumer, messages)
+                        self._gather(consumer)
+                        self._take(connection, consumer, self._batch)
             except (KvarnError, KafkaException) as error:
                 if str(error) != self.problem:
                     log.warning("Intake waits: %s", error)
@@ -108,6 +109,8 @@ class Intake:
             return Consumer(config | {"group.id": self._settings.consumer_group})
 
     def _seek(self, connection: Connection, consumer: Consumer, given: list[TopicPartition]) -> None:
+        """This can happen in the middle of a batch, whose records are then read again from the stored positions."""
+        self._batch.clear()
         broker = Broker(self._settings)
         self._partitions, self._positions = broker.partitions(), positions(connection)
         held = broker.offsets_held(list(self._partitions))
@@ -130,6 +133,15 @@ class Intake:
                 keep_unsent(connection, [Rejection(name_offsets(*name, range(position, held.start)), EXPIRED)], NO_RUN)
         self._positions[stored] = held.start
         return held.start
+
+    def _gather(self, consumer: Consumer) -> None:
+        """Waits for one record, and takes along those that are already here."""
+        self._batch, size = [], 0
+        while len(self._batch) < BATCH_RECORDS and size < BATCH_BYTES:
+            if (message := consumer.poll(0 if self._batch else 0.5)) is None:
+                break
+            self._batch.append(message)
+            size += len(message)
 
     def _take(self, connection: Connection, consumer: Consumer, messages: Sequence[Message]) -> None:
         records, ends, counts = [], {}, Counter[Partition]()
@@ -186,16 +198,3 @@ def _run_of(message: Message) -> UUID:
     except (UnicodeDecodeError, SystemError):  # a header's name that is not UTF-8
         return NO_RUN
     return UUID(bytes=run) if isinstance(run, bytes) and len(run) == 16 else NO_RUN
-
-
-def _next_batch(consumer: Consumer) -> list[Message]:
-    """Waits for one record, and takes along those that are already here."""
-    messages: list[Message] = []
-    size = 0
-    while len(messages) < BATCH_RECORDS and size < BATCH_BYTES:
-        message = consumer.poll(0 if messages else 0.5)
-        if message is None:
-            break
-        messages.append(message)
-        size += len(message)
-    return messages
