@@ -23,7 +23,12 @@ from schemas.papers import Paper
 T = TypeVar("T")
 
 GLANCE_SECONDS = 0.1
+TRIES = 2
 ROOT = Path(__file__).parents[2]
+
+
+class _CrashError(Exception):
+    pass
 
 
 class Sandbox:
@@ -38,7 +43,13 @@ class Sandbox:
         return self.call(partial(read_paper, path.absolute(), name, cache.absolute()))
 
     def call(self, task: Callable[[], T]) -> T:
-        """The task and its result are pickled."""
+        """The task and its result are pickled. A child that dies may have been killed, so a second one tries."""
+        for _ in range(TRIES):
+            with suppress(_CrashError):
+                return self._ask(task)
+        raise BadInputError("the file crashed its reader: open it, and save a new copy")
+
+    def _ask(self, task: Callable[[], T]) -> T:
         child = self._take()
         try:
             child.connection.send(task)
@@ -47,7 +58,7 @@ class Sandbox:
         except BaseException as error:
             child.stop()
             if isinstance(error, EOFError | ConnectionError):
-                raise BadInputError("the file crashed its reader: open it, and save a new copy") from None
+                raise _CrashError from None
             raise
         self._keep(child)
         if isinstance(result, Exception):

@@ -54,8 +54,10 @@ def test_hanging_or_crashing_file_stops_no_other(sound, endless):
     with closing(Sandbox()) as sandbox, ThreadPoolExecutor() as pool:
         hanging = pool.submit(sandbox.read, *endless)
         (stuck,) = eventually(readers)
-        assert sandbox.read(*sound).text == "Ni ska svara."
         stuck.kill()
+        (second,) = eventually(lambda: set(readers()) - {stuck})
+        assert sandbox.read(*sound).text == "Ni ska svara."
+        second.kill()
         with pytest.raises(BadInputError, match=r"the file crashed"):
             hanging.result()
         kept = readers()
