@@ -64,12 +64,13 @@ def error(status, message="no", **headers):
 class ScriptedServer:
     """`script` gets each request, and gives a dict or text to reply with, or a whole response."""
 
-    def __init__(self, script=truthful, latency=0, slots=10_000, key=None):
+    def __init__(self, script=truthful, latency=0, slots=10_000, key=None, port=0):
         self.script, self.latency, self.key = script, latency, key
         self.requests, self.served = [], []
         self._slots = asyncio.Semaphore(slots)
         self._socket = socket.socket()
-        self._socket.bind(("127.0.0.1", 0))
+        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, bool(port))
+        self._socket.bind(("127.0.0.1", port))
         self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}/v1"
         self._loop, self._runner = asyncio.new_event_loop(), None
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
