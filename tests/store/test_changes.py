@@ -120,6 +120,15 @@ def test_edit_deletion_and_erasure_are_told_and_a_repeat_only_if_it_names_the_so
     assert follower.news() == Follower(database).news() == ["deleted speech:1"]
 
 
+def test_erasure_reads_no_other_documents_changes(database):
+    add(database, *(f"speech:{n}" for n in range(2000)))
+    database.execute("ANALYZE outbox")
+    with database.transaction():
+        before = dict(database.execute(ROWS_READ))
+        erase(database, ["speech:1"])
+        assert dict(database.execute(ROWS_READ))["outbox"] - before["outbox"] < 20
+
+
 def test_manifests_and_decisions_are_told_and_erased_with_the_pack(database, publish):
     def manifest(**fields):
         publish([{"kind": "tender", "pack": "bridge", "source_id": "list"} | fields])
