@@ -1,7 +1,8 @@
 """The one path from a question to a checked answer, for `ask` and for the chat.
 
-A model sees only veiled text. The register holds the real sources and tables, a draft is revealed and then checked
-against it, and only checked text leaves. Whatever goes wrong with the model, the server builds the answer itself.
+A model sees only veiled text, in which labels stand for private names. The register holds the real sources and tables
+that it was shown. A draft gets its names back and is checked against the register, and only checked text leaves.
+Whatever goes wrong with the model, the server builds the answer itself.
 """
 
 import asyncio
@@ -12,18 +13,19 @@ from datetime import datetime
 from uuid import UUID
 
 from answers.agent.brief import Brief
-from answers.agent.cast import OWN, Cast, Line, OwnModel, Player
+from answers.agent.cast import OWN, Cast, ModelLink, OwnModel, Player
 from answers.agent.judge import Judge, Standard
 from answers.agent.log import LONGEST_DETAIL, Log
+from answers.agent.narrator import Narrator
 from answers.agent.research import NO_ANSWER, Research
 from answers.agent.toolbox import Toolbox
 from answers.agent.veiling import VeiledEmbedders
 from answers.builtin import build_answer, language_of
 from answers.calculations import private_values
+from answers.clipping import clipped
 from answers.guards.register import Register
 from answers.notes import note
 from answers.resources import Resources
-from answers.tools.results import clipped
 from jobs.llm.prompt_files import Prompts
 from jobs.privacy import Veil
 from schemas.access import Grant
@@ -48,6 +50,12 @@ async def ask(
             return answer
     built = await asyncio.to_thread(build_answer, inquiry.resources, grant, inquiry.question, inquiry.register)
     return inquiry.excused(built)
+
+
+async def ask_aloud(resources: Resources, grant: Grant, question: str, tell: Callable[[str], None]) -> Answer:
+    """The answer never waits for a note, and no note follows it."""
+    with Narrator(resources, question, resources.settings.casting("narrator")).listening(tell) as hear:
+        return await ask(resources, grant, question, hear)
 
 
 async def _researched(inquiry: "Inquiry", cast: Cast, on_finding: Callable[[Finding], None]) -> Answer | None:
@@ -81,10 +89,10 @@ class Inquiry:
         self.resources = replace(self.resources, embedders=VeiledEmbedders(self.resources.embedders, self._hide))
 
     @asynccontextmanager
-    async def cast(self, roles: Sequence[RoleName], prompted: str) -> AsyncIterator[Cast | None]:
-        """None where no model is to be asked. `prompted` is how the names of the prompts in use begin."""
+    async def cast(self, roles: Sequence[RoleName], prompt_prefix: str) -> AsyncIterator[Cast | None]:
+        """None where no model is to be asked. The prompts whose names have the prefix go into the log's recipe."""
         held = AsyncExitStack()
-        cast = await self._prepared(roles, prompted, held)
+        cast = await self._prepared(roles, prompt_prefix, held)
         try:
             async with held:
                 yield cast
@@ -121,26 +129,26 @@ class Inquiry:
         excuses = [note(self.excuse, language, self._cause)] if self.excuse else []
         return built.model_copy(update={"notes": excuses + built.notes})
 
-    async def _prepared(self, roles: Sequence[RoleName], prompted: str, held: AsyncExitStack) -> Cast | None:
+    async def _prepared(self, roles: Sequence[RoleName], prompt_prefix: str, held: AsyncExitStack) -> Cast | None:
         castings = list(filter(None, map((self.own_model or self.resources.settings).casting, roles)))
         if not castings or (self.grant.is_public and not self.own_model):
             self.excuse = "public" if self.grant.is_public else "no_model"
             return None
         try:
-            return await asyncio.to_thread(self._prepare, castings, prompted, held)
+            return await asyncio.to_thread(self._prepare, castings, prompt_prefix, held)
         except KvarnError as error:
             self.excuse, self._cause = "not_asked", str(error) if self.grant.sees_everything else ""
             return None
 
-    def _prepare(self, castings: list[Casting], prompted: str, held: AsyncExitStack) -> Cast:
+    def _prepare(self, castings: list[Casting], prompt_prefix: str, held: AsyncExitStack) -> Cast:
         """Whoever calls the model reads its requests, where a label would show that a name is a private one."""
         veil = Veil(()) if self.own_model and not self.grant.sees_everything else self._own_veil()
         prompts = Prompts(self.resources.settings.prompts)
         with self.resources.pool.connection() as connection:
             models = {one.label: one.model if self.own_model else with_servers(connection, one) for one in castings}
-        lines = {label: Line(self.resources, model, held, self.own_model) for label, model in models.items()}
+        links = {label: ModelLink(self.resources, model, held, self.own_model) for label, model in models.items()}
         players = {
-            one.name: Player(one, prompts, Log(_as_logged(one), prompts, prompted, veil), lines[one.label])
+            one.name: Player(one, prompts, Log(_as_logged(one), prompts, prompt_prefix, veil), links[one.label])
             for one in castings
         }
         return Cast(players, veil, Toolbox(self.resources, self.grant, self.register, veil, self.question))

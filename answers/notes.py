@@ -1,9 +1,8 @@
 """What the server itself tells a reader beside an answer. No note is made of a model's words, which nothing checks."""
 
-import tomllib
-from pathlib import Path
+from answers.data_files import toml_beside
 
-NOTES: dict[str, dict[str, str]] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+NOTES: dict[str, dict[str, str]] = toml_beside(__file__)
 
 
 def note(name: str, language: str, *values: object) -> str:

@@ -65,9 +65,8 @@ def _words(text: str, language: str, query: str) -> list[Span]:
         terms = parse(query, every_word=False).terms
     except BadInputError:  # a query with nothing to look for marks nothing
         return []
-    return [
-        Span(match.start, match.end) for match in Marker(dict.fromkeys(terms, 1)).matches(text, Language.of(language))
-    ]
+    matches = Marker(dict.fromkeys(terms, 1)).matches(text, Language.of(language))
+    return [Span(match.start, match.end) for match in matches]
 
 
 def _runs(text: str, part: Span, passages: Sequence[Span], words: list[Span]) -> list[Run]:

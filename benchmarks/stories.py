@@ -20,7 +20,8 @@ from statistics import fmean
 import numpy as np
 from more_itertools import chunked
 
-from answers.news.digest import Period, digest
+from answers.news.digest import digest
+from answers.news.periods import Period
 from benchmarks.retrieval import scratch_database
 from jobs.embedding.batching import unit
 from jobs.embedding.embedder import Embedder

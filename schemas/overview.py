@@ -46,6 +46,7 @@ class SourceHealth(NamedTuple):
     duplicates: int
     rejected: int
     failed: int
+    feed_title: str | None = None
 
 
 class FeedHealth(NamedTuple):

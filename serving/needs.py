@@ -1,4 +1,4 @@
-"""What a route can ask for in its signature."""
+"""The dependencies that a route names in its signature: `Shared` resources, and what the caller is `Granted`."""
 
 from typing import Annotated
 

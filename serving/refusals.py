@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
+from schemas.access import Grant
 from schemas.errors import BadInputError, ExpiredError, ForbiddenError, KvarnError, NotFoundError
 from serving.console.pages import page
 from store.database import storable
@@ -56,6 +57,11 @@ def refusal(request: Request, status: int, detail: str) -> Response:
     if wants_page(request):
         return page(request, "error.html", status, heading=HTTPStatus(status).phrase, detail=storable(detail))
     return JSONResponse({"detail": storable(detail)}, status)
+
+
+def told_to(grant: Grant, error: KvarnError) -> str:
+    """The error's words where there is no status to go with them: in a stream of events, or in a tool's result."""
+    return str(error) if grant.sees_everything or isinstance(error, BadInputError) else UNAVAILABLE
 
 
 def wants_page(request: Request) -> bool:

@@ -20,7 +20,6 @@ from answers.resources import Resources
 from schemas.access import Grant
 from schemas.edits import EditReport, Edits
 from schemas.errors import BadInputError, UnavailableError
-from serving.lanes import Lane
 from store.database import connect
 from store.packs import take_turn
 from streams.pack_sending import hand_in
@@ -30,7 +29,6 @@ Uploads = Sequence[tuple[str, IO[bytes]]]
 
 MOST_FILES = 500  # each holds a file descriptor
 READING_SECONDS = 60
-UPLOADS = Lane("uploads", 4)
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 from pydantic import BaseModel
 
 from schemas.access import Grant
-from schemas.errors import BadInputError, KvarnError
-from serving.refusals import UNAVAILABLE
+from schemas.errors import KvarnError
+from serving.refusals import told_to
 
 KEEP_ALIVE_SECONDS = 10
 EVENTS = "text/event-stream"
@@ -61,8 +61,7 @@ async def _events(work: Work, last: str, grant: Grant) -> AsyncIterator[bytes]:
             yield event
         yield format_sse_event(event=last, data_str=working.result().model_dump_json())
     except KvarnError as error:
-        may_know = grant.sees_everything or isinstance(error, BadInputError)
-        yield _event("error", detail=str(error) if may_know else UNAVAILABLE)
+        yield _event("error", detail=told_to(grant, error))
     finally:
         working.cancel()
 

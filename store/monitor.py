@@ -1,6 +1,5 @@
 """Each source's history, and what the monitor asks of the ledger. Reprocessing is left out of every answer."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict
 from datetime import datetime, timedelta
@@ -8,6 +7,7 @@ from datetime import datetime, timedelta
 from pydantic_core import to_json
 
 from schemas.feeds import Subscription
+from schemas.kinds import Kind
 from schemas.ledger import Priority
 from schemas.monitor import Activity, Backlog, History, Hour, Source
 from store import feeds
@@ -63,8 +63,9 @@ def count_failures(connection: Connection) -> int:
     return int(queries.count_failures(connection, priority=Priority.BACKFILL))
 
 
-def work_by_source(connection: Connection, *, failed: bool) -> Counter[str | None]:
-    return Counter(dict(queries.work_by_source(connection, failed=failed, priority=Priority.BACKFILL)))
+def work_by_source(connection: Connection, *, failed: bool) -> list[tuple[str | None, Kind, Priority, int]]:
+    rows = queries.work_by_source(connection, failed=failed, priority=Priority.BACKFILL)
+    return [(source, Kind(kind), Priority(priority), count) for source, kind, priority, count in rows]
 
 
 def backlog(connection: Connection) -> Backlog:

@@ -1,4 +1,4 @@
-"""Someone waits for a model. Ingestion hears of it and makes room, and those who wait share the model's `slots`."""
+"""While someone waits for a model, asks ingestion to leave room on its servers, and limits the calls at once."""
 
 import asyncio
 from collections import Counter

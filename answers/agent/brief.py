@@ -1,10 +1,9 @@
-"""What a model is asked to do. All text in here is veiled."""
+"""The instructions, background and question that a model is given. Private names in them are already hidden."""
 
 from dataclasses import dataclass
 
-from answers.tools.results import clipped
+from answers.clipping import without_middle
 from jobs.llm.checked import inert
-from schemas.answers import LONGEST_QUESTION
 
 LEAST_CHARACTERS = 400
 
@@ -29,11 +28,6 @@ class Brief:
         before = len(self.text)
         if self.may_be_cut:
             self.background = self.background[-max(len(self.background) // 2, LEAST_CHARACTERS) :]
-            self.question = shortened(self.question, max(len(self.question) // 2, LEAST_CHARACTERS))
+            self.question = without_middle(self.question, max(len(self.question) // 2, LEAST_CHARACTERS))
         self.is_cut |= len(self.text) < before
         return len(self.text) < before
-
-
-def shortened(text: str, most: int = LONGEST_QUESTION) -> str:
-    """Without its middle, since a wish stands before or after what has been pasted."""
-    return text if len(text) <= most else clipped(text, most // 2) + text[-(most // 2) :]

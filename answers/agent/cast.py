@@ -1,4 +1,4 @@
-"""The models that work on one answer, each in its role."""
+"""The models that work on one answer: a `Player` for each role, and a `ModelLink` for each model."""
 
 from contextlib import AsyncExitStack, nullcontext
 from dataclasses import dataclass, replace
@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from answers.agent.attention import attention, gate_of
 from answers.agent.brief import Brief
 from answers.agent.log import Log
-from answers.agent.models import Completer, client_of, within
+from answers.agent.models import client_of, within
 from answers.agent.toolbox import Toolbox
 from answers.resources import Resources
-from jobs.llm.checked import Form, Interview, Journal, Question, nothing_kept
+from jobs.llm.checked import Completer, Form, Interview, Journal, Question, nothing_kept
 from jobs.llm.client import TooLongError
 from jobs.llm.formats import Shape
 from jobs.llm.prompt_files import Prompts
@@ -35,8 +35,8 @@ class OwnModel(NamedTuple):
         return Casting(role, OWN_ROLE, Model(name=self.name, vllm=OWN_WINDOW), OWN)
 
 
-class Line:
-    """The way to one model, for all its roles. It opens on first use, and one that is away is not tried again."""
+class ModelLink:
+    """The client of one model, for all its roles. It opens on first use, and is not tried again after an outage."""
 
     def __init__(self, resources: Resources, model: Model, held: AsyncExitStack, own: OwnModel | None) -> None:
         self._resources, self._model, self._held = resources, model, held
@@ -63,16 +63,16 @@ class Line:
 
 @dataclass(frozen=True)
 class Player:
-    """A model in one role. Whoever waits for it has no patience with a server that is away."""
+    """A model in one role. Someone is waiting, so `patience` is ignored: a server that is away fails at once."""
 
     casting: Casting
     prompts: Prompts
     log: Log
-    line: Line
+    link: ModelLink
     seconds: float = REPLY_SECONDS
 
     async def complete(self, request: dict[str, Any], patience: float = 0, prefix: str | None = None) -> Reply:
-        return await self.line.complete(request, self.seconds, prefix)
+        return await self.link.complete(request, self.seconds, prefix)
 
     async def consult(self, brief: Brief, form: Form[Shape], seconds: float) -> Shape | None:
         """In the role's format, with less and less of the brief until it fits. None after two unreadable replies."""

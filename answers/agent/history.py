@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from answers.agent.toolbox import Step
-from answers.tools.results import clipped
+from answers.clipping import clipped
 from jobs.llm.checked import inert
 from jobs.llm.protocol import Messages
 

@@ -1,4 +1,4 @@
-"""Whether a model's draft may be sent. It is revealed, and then checked against the register."""
+"""Decides whether a model's draft may be sent: private names are put back, and then the guards check it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

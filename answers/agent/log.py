@@ -10,8 +10,8 @@ from uuid import UUID
 
 import psycopg
 
+from answers.clipping import clipped
 from answers.guards.register import Register
-from answers.tools.results import clipped
 from jobs.llm.prompt_files import Prompts
 from jobs.privacy import Veil
 from schemas.answers import Answer, Outcome
@@ -28,11 +28,11 @@ logger = logging.getLogger(__name__)
 
 
 class Log:
-    def __init__(self, casting: Casting, prompts: Prompts, prompted: str, veil: Veil) -> None:
+    def __init__(self, casting: Casting, prompts: Prompts, prompt_prefix: str, veil: Veil) -> None:
         self.casting, self.calls = casting, list[Call]()
         self._outcome: Outcome | None = None
         self._veil, self._fallbacks = veil, list[Misstep]()
-        used = [text for name, text in prompts.texts.items() if name.startswith(prompted)]
+        used = [text for name, text in prompts.texts.items() if name.startswith(prompt_prefix)]
         recipe = json.dumps([casting.model.name, casting.role.model_dump(exclude={"model"}), used], default=str)
         self._recipe = hashlib.sha256(recipe.encode()).hexdigest()[:16]
 

@@ -1,10 +1,9 @@
-"""The way to a role's model for someone who waits for the answer, outside Ray."""
+"""Opens a client for a language model, for someone who waits for the reply. Ingestion has its own, in Ray."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from jobs.llm.checked import Completer
 from jobs.llm.client import ModelClient
 from jobs.llm.protocol import new_session
 from jobs.llm.servers import DEFAULT_SLOTS
@@ -12,8 +11,6 @@ from schemas.errors import UnavailableError
 from schemas.models import Casting, Model
 from store.database import Connection
 from store.model_servers import with_servers
-
-__all__ = ["Completer", "client_of", "reach", "within"]
 
 
 @asynccontextmanager

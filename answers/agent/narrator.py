@@ -1,22 +1,19 @@
-"""Tells someone who waits for an answer what is being found. Findings flow in, and nothing flows back."""
+"""Turns what the agent finds into progress notes for whoever waits. The notes never affect the answer."""
 
 import asyncio
 import re
-import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from answers.agent.models import client_of, within
-from answers.asking import ask
 from answers.builtin import language_of
+from answers.data_files import toml_beside
 from answers.resources import Resources
 from jobs.grounding import Source, language_name
 from jobs.llm.prompt_files import Prompts
 from jobs.llm.protocol import chat_request
 from jobs.privacy.labels import LABEL
-from schemas.access import Grant
-from schemas.answers import Answer, Finding
+from schemas.answers import Finding
 from schemas.calls import Call, Misstep, MisstepKind, Reply
 from schemas.errors import KvarnError
 from schemas.models import Casting, Model
@@ -29,15 +26,9 @@ SEARCHES = ("text_search", "semantic_search")
 STAGES = LOOKING, WRITING, JUDGING, REVISING = [
     Finding(tool=stage) for stage in ("looking", "writing", "judging", "revising")
 ]
-PHRASES: dict[str, dict[str, str]] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+PHRASES: dict[str, dict[str, str]] = toml_beside(__file__)
 ASCII_RUN = re.compile(r"[!-~]+")
 LIKE_AN_ID = re.compile(r"[\d\[\]<>]|\w[:/.@]+\w")
-
-
-async def ask_aloud(resources: Resources, grant: Grant, question: str, tell: Callable[[str], None]) -> Answer:
-    """The answer never waits for a note, and no note follows it."""
-    with Narrator(resources, question, resources.settings.casting("narrator")).listening(tell) as hear:
-        return await ask(resources, grant, question, hear)
 
 
 class Narrator:

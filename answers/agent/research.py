@@ -1,4 +1,4 @@
-"""The rounds in which a model looks things up and writes a draft. All text in here is veiled."""
+"""The rounds in which a model calls tools and then writes a draft. Private names in all text here are hidden."""
 
 import asyncio
 import json

@@ -1,4 +1,4 @@
-"""Runs a model's calls. Arguments are revealed on the way in, and results are registered and veiled on the way out."""
+"""Runs a model's tool calls. Private names are put back into the arguments, and hidden again in the results."""
 
 import json
 from dataclasses import dataclass, replace
@@ -7,11 +7,12 @@ from functools import cached_property
 from typing import Any
 
 from answers import calculations, tools
+from answers.clipping import clipped
 from answers.guards import filters
 from answers.guards.register import Register
 from answers.resources import Resources
 from answers.tools import sql
-from answers.tools.results import Result, clipped
+from answers.tools.results import Result
 from jobs.privacy import Veil
 from schemas.access import Grant
 from schemas.answers import Finding

@@ -77,12 +77,12 @@ def _answered(resources: Resources, grant: Grant, request: Request, wording: Wor
         table = run(resources.settings, grant, calculation.name, request.arguments)
     except KvarnError as error:
         failed = _answer([wording.say("failed", title=calculation.title)], [])
-        return failed.model_copy(update={"notes": [str(error)] * grant.sees_everything}), left
+        return failed.model_copy(update={"notes": [str(error)] if grant.sees_everything else []}), left
     rows, rest = _rows_asked_for(table, request.rest, wording, asked)
     words = _left(rest, wording)
     ignored = [part.strip() for part in (*request.not_applied, " ".join(words)) if part]
-    warnings = [wording.say("not_applied", words="; ".join(ignored))] * bool(ignored)
-    literal = [wording.say("literally")] * ("about" in request.arguments)
+    warnings = [wording.say("not_applied", words="; ".join(ignored))] if ignored else []
+    literal = [wording.say("literally")] if "about" in request.arguments else []
     return _answer([*warnings, written(table, rows, wording), *literal], [table]), len(words)
 
 

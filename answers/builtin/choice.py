@@ -49,14 +49,13 @@ class Quotation:
 
     def repeats(self, other: "Quotation") -> bool:
         shared, fewest = self.words & other.words, min(len(self.words), len(other.words))
-        return (self.document is other.document and _overlap(self.span, other.span)) or len(
-            shared
-        ) >= SAME_WORDS * fewest
+        is_same_place = self.document is other.document and self.span.overlaps(other.span)
+        return is_same_place or len(shared) >= SAME_WORDS * fewest
 
 
 def choose(leads: list[Lead], meaning: Meaning | None, is_narrow: bool) -> list[Quotation]:
     """The best first, and none where nothing answers. Among few documents less will do, since chance plays less."""
-    leeway = NARROW_LEEWAY * is_narrow
+    leeway = NARROW_LEEWAY if is_narrow else 0
     leads = [lead for lead in leads if not _is_heading(lead.reading.document, lead.span)]
     floor = _floor(PROMISING - leeway, [lead.strength for lead in leads])
     promising = _varied([lead for lead in leads if lead.strength >= floor])[:MOST_QUOTATIONS]
@@ -71,10 +70,10 @@ def choose(leads: list[Lead], meaning: Meaning | None, is_narrow: bool) -> list[
 
 def voice_of(document: Found) -> str | None:
     """Its speakers, or else its outlet."""
+    if document.speakers:
+        return ", ".join(document.speakers)
     try:
-        return (
-            ", ".join(document.speakers) or (urlsplit(document.url or "").hostname or "").removeprefix("www.") or None
-        )
+        return (urlsplit(document.url or "").hostname or "").removeprefix("www.") or None
     except ValueError:
         return None
 
@@ -97,7 +96,7 @@ def _best_in(lead: Lead, meaning: Meaning | None) -> Quotation | None:
     """
     reading, document = lead.reading, lead.reading.document
     sentences = _sentences_around(document, lead.span)
-    inside = [span for span in sentences if _overlap(span, lead.span) and not _is_heading(document, span)]
+    inside = [span for span in sentences if span.overlaps(lead.span) and not _is_heading(document, span)]
     flaws = {span: sum(FLAWS.get(cue, 0) for cue in _cues(document, span)) for span in inside}
     inside.sort(key=lambda span: flaws[span] - reading.coverage(span))
     if not (spans := inside if reading.is_foreign else inside[:SENTENCES_WEIGHED]):
@@ -143,10 +142,6 @@ def _is_heading(document: Found, span: Span) -> bool:
     """One in the record of a debate is nobody's words."""
     is_short_part = span.end - span.start < min(SHORT, len(document.text))
     return document.kind == Kind.SPEECH and is_short_part and "fragment" in _cues(document, span)
-
-
-def _overlap(first: Span, second: Span) -> bool:
-    return first.start < second.end and second.start < first.end
 
 
 def _joins(document: Found, first: Span, second: Span) -> bool:

@@ -1,15 +1,14 @@
 """Cosines on a scale that is the same for every model: 0 for an unrelated text, and 1 for a typical answer."""
 
-import tomllib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from importlib.resources import files
 from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
 from cachetools import LRUCache, cached
 
+from answers.data_files import toml_beside
 from answers.resources import Resources
 from jobs.embedding.batching import Floats
 from jobs.embedding.embedder import Embedder
@@ -18,7 +17,7 @@ from schemas.errors import UnavailableError
 from store.database import Connection
 from store.vectors import active_set
 
-TEXTS = tomllib.loads(files(__package__).joinpath("yardstick.toml").read_text("utf-8"))
+TEXTS = toml_beside(__file__, "yardstick.toml")
 VAGUENESS_WEIGHT = 0.6
 MOST_TOKENS = 250  # for one topic: a tenth of a second of a processor
 
@@ -51,7 +50,7 @@ class Meaning:
 
     def closeness_of(self, texts: Sequence[str]) -> list[float] | None:
         """None where they would take too long, or the model has gone away."""
-        passages = _tokens(self._embedder, texts)
+        passages = tokens_of(self._embedder, texts)
         if (tokens := sum(map(len, passages))) > self._tokens_left:
             return None
         self._tokens_left -= tokens
@@ -63,11 +62,12 @@ class Meaning:
 @cached(LRUCache(1), key=lambda embedder: (embedder.recipe.recipe, embedder.way), lock=Lock())
 def _yardstick(embedder: Embedder) -> Yardstick:
     questions = np.array([embedder.embed_query(question) for question in TEXTS["answers"]])
-    answers, decoys = (embedder.embed(_tokens(embedder, one)) for one in (TEXTS["answers"].values(), TEXTS["decoys"]))
+    answers = embedder.embed(tokens_of(embedder, TEXTS["answers"].values()))
+    decoys = embedder.embed(tokens_of(embedder, TEXTS["decoys"]))
     cosines = questions @ answers.T
     own = np.eye(len(cosines), dtype=bool)
     return Yardstick(float(cosines[~own].mean()), float(cosines[own].mean()), decoys)
 
 
-def _tokens(embedder: Embedder, texts: Iterable[str]) -> list[list[int]]:
+def tokens_of(embedder: Embedder, texts: Iterable[str]) -> list[list[int]]:
     return [embedder.tokenizer.encode(text)[: embedder.tokenizer.window] for text in texts]

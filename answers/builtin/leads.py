@@ -1,4 +1,4 @@
-"""Finds the passages that may answer a question, by words and by meaning."""
+"""Finds the leads for a question: the passages that may answer it, by words and by meaning."""
 
 import re
 from bisect import bisect_left

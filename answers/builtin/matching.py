@@ -10,7 +10,7 @@ from operator import eq
 
 from answers.builtin.periods import Days, read_period
 from answers.builtin.question import named_packs, named_parties
-from answers.builtin.wording import WORD, Wording, whole
+from answers.builtin.wording import WORD, Wording, whole, wording_for
 from answers.calculations import Calculation
 from jobs.terms.words import UNSPACED, fold
 
@@ -32,7 +32,7 @@ class Request:
         needed = [name for name, parameter in self.calculation.parameters.items() if parameter.required]
         missing = [name for name in needed if name not in self.arguments]
         lacks_period = self.calculation.period == "required" and not {"since", "until"} <= self.arguments.keys()
-        return ["period"] * lacks_period + missing
+        return ["period", *missing] if lacks_period else missing
 
 
 def requests(
@@ -121,7 +121,7 @@ def _take_declared(request: Request) -> None:
 
 def _take_own_words(request: Request, wording: Wording) -> None:
     """What it counts weighs double. Its description and columns explain a word, but do not call for it."""
-    calculation, empty = request.calculation, wording.words("filler", "counting") | Wording("en").words("filler")
+    calculation, empty = request.calculation, wording.words("filler", "counting") | wording_for("en").words("filler")
     title = [word for word in WORD.findall(calculation.title) if word.lower() not in empty]
     kinds = [wording.lists["kinds"][kind] for kind in calculation.kinds]
     is_of_its_kind = len(kinds) == 1 and bool(whole(kinds[0]).search(request.rest))

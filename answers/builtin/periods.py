@@ -1,7 +1,6 @@
 """The period that a question names."""
 
 import re
-from calendar import monthrange
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
@@ -9,6 +8,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from answers.builtin.wording import Wording, whole
+from answers.calculations.periods import days_of_months
 
 DAY = timedelta(days=1)
 YEAR = r"(?<![\d/:])(?<!\d[.,])(?P<year>(?:19|20)\d\d)(?![/:.,]\d)"
@@ -43,12 +43,11 @@ def read_period(question: str, wording: Wording, today: date) -> tuple[Days | No
     if not (mentions := _mentions(question, time, today)):
         return None, question
     since, until = min(found.since for found in mentions), max(found.until for found in mentions)
-    rest = f"{question[: mentions[0].start]}\0{question[mentions[-1].end :]}"
+    rest = f"{question[: mentions[0].start]}\0{question[mentions[-1].end :]}"  # NUL marks where the period stood
     if len(mentions) > 1:
-        between = (question[first.end : second.start] for first, second in pairwise(mentions))
-        return Days(since, until), rest.replace(
-            "\0", " ".join(["", *(gap for gap in between if len(gap) > LONGEST_JOINT), ""])
-        )
+        gaps = (question[first.end : second.start] for first, second in pairwise(mentions))
+        kept = [gap for gap in gaps if len(gap) > LONGEST_JOINT]
+        return Days(since, until), rest.replace("\0", " ".join(["", *kept, ""]))
     readings = {
         "since": Days(since, None),
         "after": Days(until + DAY, None),
@@ -120,7 +119,7 @@ def _weekdays(question: str, time: dict[str, Any], today: date, recent: list[Men
 def _ago(unit: str, ago: int, today: date) -> tuple[date, date]:
     if months := MONTHS_IN.get(unit):
         year, month = divmod(((today.year * 12 + today.month - 1) // months - ago) * months, 12)
-        return _months(year, month + 1, months)
+        return days_of_months(year, month + 1, months)
     days = DAYS_IN[unit]
     first = today - DAY * (today.weekday() % days + ago * days)
     return first, first + DAY * (days - 1)
@@ -151,9 +150,4 @@ def _days_of(found: re.Match[str], today: date, year: int | None) -> tuple[date,
         month, months = int(number) * MONTHS_IN[unit] + 1, MONTHS_IN[unit]
     day = int(parts.get("day", 1))
     year = int(parts.get("year") or year or today.year - ((month, day) > (today.month, today.day)))
-    return (date(year, month, day),) * 2 if "day" in parts else _months(year, month, months)
-
-
-def _months(year: int, first: int, count: int) -> tuple[date, date]:
-    last = first + count - 1
-    return date(year, first, 1), date(year, last, monthrange(year, last)[1])
+    return (date(year, month, day),) * 2 if "day" in parts else days_of_months(year, month, months)

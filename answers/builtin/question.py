@@ -98,7 +98,8 @@ def named_parties(text: str, wording: Wording, known: list[str]) -> tuple[list[s
     for party in known:
         code = rf"(?<!['’:])(?-i:{re.escape(party)})(?:['’:]s)?"
         text, count = whole(f"{wording.lists['parties'].get(party, code)}|{code}").subn(" ", text)
-        parties += [party] * bool(count)
+        if count:
+            parties.append(party)
     return parties, text
 
 

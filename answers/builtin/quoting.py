@@ -13,9 +13,9 @@ from answers.builtin.closeness import Meaning
 from answers.builtin.leads import find_leads, titled
 from answers.builtin.question import Known, Question, readings
 from answers.builtin.wording import Wording
+from answers.clipping import clipped
 from answers.resources import Resources
 from answers.tools.citations import credit, stretch
-from answers.tools.results import clipped
 from jobs.sentences import find_sentences
 from schemas.access import Grant
 from schemas.answers import Answer, Cited, Outcome, Stretch

@@ -26,7 +26,7 @@ def written(table: Table, rows: Rows, wording: Wording) -> str:
     days = Days(table.since, table.until)
     period = wording.say("period", period=days.written(wording)) if any(days) else wording.say("whole_period")
     filters = ", ".join(f"{name} = {shown(value)}" for name, value in table.filters.items())
-    head = [f"{table.title} {MARK}.", period, *[wording.say("filters", filters=filters)] * bool(filters)]
+    head = [f"{table.title} {MARK}.", period, *([wording.say("filters", filters=filters)] if filters else [])]
     parts = (" ".join(head), "\n".join(_lines(table, rows, wording)), " ".join(_caveats(table, wording)))
     return "\n\n".join(filter(None, parts))
 
@@ -41,13 +41,8 @@ def _lines(table: Table, rows: Rows, wording: Wording) -> Iterator[str]:
         label = ", ".join(shown(cell) for at, cell in enumerate(row) if at not in measures and cell is not None)
         yield _line(label, table, row, measures, wording)
     if table.totals and len(table.rows) > 1 and any(total is not None for total in table.totals):
-        yield _line(
-            wording.say("total" if len(leading) == len(table.rows) else "total_of_all"),
-            table,
-            table.totals,
-            measures,
-            wording,
-        )
+        label = wording.say("total" if len(leading) == len(table.rows) else "total_of_all")
+        yield _line(label, table, table.totals, measures, wording)
     if len(leading) < len(table.rows):
         yield f"\n{wording.say('more_rows')}"
 

@@ -1,18 +1,14 @@
 """The words by which a question is read, and the phrases of an answer, in each language."""
 
 import re
-import tomllib
 from functools import lru_cache
-from importlib.resources import files
 from typing import Any
 
+from answers.data_files import words_by_language
 from jobs.cleaning import language as detection
 from jobs.terms.words import KANJI_AND_KANA, LETTER
 
-LISTS = {
-    path.name.removesuffix(".toml"): tomllib.loads(path.read_text("utf-8"))
-    for path in files(__package__).joinpath("words").iterdir()
-}
+LISTS = words_by_language(__file__)
 # Japanese has no spaces: a run of kanji or of katakana is a word, and hiragana is taken for grammar.
 WORD = re.compile(rf"{LETTER}+(?:[-.,]\d+)*|[ァ-ヺー]+|[々一-鿿]+")
 EDGE = rf"(?!(?<={LETTER}){LETTER})"  # slow to compile if it must ignore case

@@ -22,5 +22,9 @@ def days_of(written: str) -> tuple[date, date]:
         raise ValueError
     year = int(found["year"])
     length = MONTHS_IN[found["part"]] if found["number"] else 12
-    last = length * int(found["number"] or 1)
-    return date(year, last - length + 1, 1), date(year, last, monthrange(year, last)[1])
+    return days_of_months(year, length * (int(found["number"] or 1) - 1) + 1, length)
+
+
+def days_of_months(year: int, first: int, count: int) -> tuple[date, date]:
+    last = first + count - 1
+    return date(year, first, 1), date(year, last, monthrange(year, last)[1])

@@ -82,7 +82,7 @@ def _gaps(snapshot: Snapshot, chosen: Calculation, values: Mapping[str, Cell]) -
     gaps = [row[0] for row in rows if row and row[0] is not None]
     if len(names) != 1 or not all(isinstance(gap, str) for gap in gaps):
         raise SetupError(f"{chosen.name}: completeness must give one column of text, with a row for each gap.")
-    return " ".join(gaps[:MOST_GAPS] + ["More is missing."] * (len(gaps) > MOST_GAPS))
+    return " ".join([*gaps[:MOST_GAPS], "More is missing."] if len(gaps) > MOST_GAPS else gaps)
 
 
 def _columns(chosen: Calculation, names: list[str]) -> list[Column]:

@@ -1,4 +1,4 @@
-"""The assistant: a model's reading of a message, taken only as far as the server can check it."""
+"""The assistant role: a model says what a message asks for, and the server keeps the parts that it can check."""
 
 import asyncio
 import re
@@ -13,8 +13,7 @@ from answers.agent.cast import Cast
 from answers.builtin.wording import whole, wording_for
 from answers.chat import recap
 from answers.chat.modes import BUILT_IN
-from answers.chat.news.following import listed
-from answers.chat.scene import Scene
+from answers.chat.scene import Scene, latest_list
 from answers.chat.searches import MOST_QUERIES, QUERIES, Texts
 from jobs.llm.checked import Form
 from jobs.llm.shapes import array_of, as_list, object_of
@@ -131,7 +130,7 @@ def _details(reading: Reading, scene: Scene) -> dict[str, object]:
         name, *likes = (one if _stands_in(scene.message, one) else None for one in (reading.name, *reading.likes))
         found = {"name": name, "likes": [] if ruled.dislikes else list(filter(None, likes))[:MOST_LISTED]}
     elif reading.act != "ask":
-        found = {"items": [item.number for item in listed(scene.history) if item.number in reading.items]}
+        found = {"items": [item.number for item in latest_list(scene.history) if item.number in reading.items]}
     return {field: value for field, value in found.items() if value and not getattr(ruled, field)}
 
 

@@ -1,4 +1,4 @@
-"""The desk: it marks each draft, and sends it back for as long as that makes it better."""
+"""The desk role: a model marks each draft from 1 to 5, and sends it back for as long as the mark rises."""
 
 import asyncio
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from answers.chat.recap import told
 from answers.chat.scene import Scene
 from answers.chat.searches import QUERIES, Texts
 from answers.chat.writer import Writer
-from answers.tools.results import clipped
+from answers.clipping import clipped
 from jobs.llm.checked import Form
 from jobs.llm.shapes import object_of
 from schemas.answers import Answer, Finding

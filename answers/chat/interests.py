@@ -1,4 +1,4 @@
-"""What a reader's words and reading teach."""
+"""Learns a reader's interests from what they say, ask about, read and search for."""
 
 from collections.abc import Iterator
 from uuid import UUID

@@ -8,8 +8,7 @@ from answers.agent.toolbox import Step, Toolbox
 from answers.builtin.calculated import asks_for_figures, from_calculation
 from answers.builtin.wording import wording_for
 from answers.chat.news import Listing, sources_on, stories_for
-from answers.chat.news.following import listed
-from answers.chat.scene import Scene
+from answers.chat.scene import Scene, latest_list
 from answers.notes import note
 from answers.tools.results import Result, Source, fitting
 from schemas.chat import Act, Item
@@ -62,7 +61,7 @@ def _for_follow_up(scene: Scene, toolbox: Toolbox) -> Material | None:
         return None
     steps = [toolbox.hand_over("sources", Sources(passages=sources)), *map(toolbox.hand_over_table, tables)]
     titles = list(dict.fromkeys(source.title or source.text for source in sources))
-    return Material(titles or [scene.message], steps, listed(scene.history))
+    return Material(titles or [scene.message], steps, latest_list(scene.history))
 
 
 def _for_stories(scene: Scene, listing: Listing, toolbox: Toolbox) -> Material:

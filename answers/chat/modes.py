@@ -1,12 +1,9 @@
 """The built-in modes, with the user's own laid over them."""
 
-import tomllib
-from pathlib import Path
-
+from answers.data_files import toml_beside
 from schemas.assistant import Chatting, Mode
 
-WRITTEN = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-BUILT_IN = {name: Mode(**fields) for name, fields in WRITTEN.items()}
+BUILT_IN = {name: Mode(**fields) for name, fields in toml_beside(__file__).items()}
 
 
 def modes_of(chat: Chatting) -> dict[str, Mode]:

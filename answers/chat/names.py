@@ -1,4 +1,4 @@
-"""One name, however it is typed."""
+"""Normalises a reader's name, so that each way of typing it finds the same person."""
 
 import re
 import unicodedata

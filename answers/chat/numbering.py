@@ -15,7 +15,7 @@ ENTRY = re.compile(rf"^(?:#+ |[-*] | )?{NUMBERING.pattern}", re.MULTILINE)
 CITATION = re.compile(r"\[(\d+)\]")
 
 
-def numbered(answer: Answer, known: Sequence[Item], first: int) -> tuple[Answer, list[Item]]:
+def renumbered(answer: Answer, known: Sequence[Item], first: int) -> tuple[Answer, list[Item]]:
     """The list counts on from `first`, whatever the model wrote. An entry is the known item that it first cites."""
     text, spans = answer.answer, answer.unsupported
     for number, entry in reversed(list(enumerate(ENTRY.finditer(text), first))):

@@ -1,4 +1,4 @@
-"""The conversation as a model is told of it. Whatever someone has written stands as a JSON string, on one line."""
+"""Writes the conversation out for a prompt. Whatever someone has written stands as a JSON string, on one line."""
 
 import json
 import re
@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from answers.agent.brief import Brief
-from answers.chat.news.following import listed
-from answers.chat.scene import Scene
-from answers.tools.results import clipped
+from answers.chat.scene import Scene, latest_list
+from answers.clipping import clipped
 from jobs.privacy import Veil
 from schemas.chat import Act
 
@@ -40,13 +39,13 @@ def today(now: datetime) -> dict[str, str]:
 
 
 def list_of(scene: Scene, veil: Veil) -> list[str]:
-    items = {str(item.number): item.title for item in listed(scene.history)}
+    items = {str(item.number): item.title for item in latest_list(scene.history)}
     return [told("The latest list", items, veil)] if items else []
 
 
 def reader_of(scene: Scene, veil: Veil) -> list[str]:
     memory = scene.memory
-    strongest = sorted(memory.interests, key=lambda interest: -abs(interest.weight))[:MOST_INTERESTS]
+    strongest = scene.interests[:MOST_INTERESTS]
     said = memory.said if scene.intent.act is Act.TALK else []
     known = {
         "The reader's name": memory.name,

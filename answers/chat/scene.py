@@ -1,4 +1,4 @@
-"""All that one turn has to go on."""
+"""The inputs of one turn: the message and its intent, the chat so far, and what is kept about the reader."""
 
 from dataclasses import dataclass
 from datetime import datetime, timezone, tzinfo
@@ -6,7 +6,7 @@ from datetime import datetime, timezone, tzinfo
 from answers.resources import Resources
 from schemas.access import Grant
 from schemas.assistant import Mode, Persona
-from schemas.chat import Exchange, Intent, Item, Memory
+from schemas.chat import Act, Exchange, Intent, Interest, Item, Memory
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,11 @@ class Scene:
     now: datetime
 
     @property
+    def interests(self) -> list[Interest]:
+        """The strongest first, whether liked or disliked."""
+        return sorted(self.memory.interests, key=lambda interest: -abs(interest.weight))
+
+    @property
     def zone(self) -> tzinfo | None:
         """None stands for the system's, whose offset on another day may not be that of `now`."""
         is_fixed = isinstance(self.now.tzinfo, timezone)
@@ -31,5 +36,11 @@ class Scene:
 
 
 def latest_list(history: list[Exchange]) -> list[Item]:
-    """What "the third one" points into. A turn that is about one item leaves the list as it was."""
-    return next((exchange.turn.items for exchange in reversed(history) if exchange.turn.items), [])
+    """What "the third one" points into: the list from its first item on, though it may have come in several turns."""
+    items: dict[int, Item] = {}
+    for exchange in reversed(history):
+        if exchange.intent.act is not Act.TALK:
+            items = {item.number: item for item in exchange.turn.items} | items
+        if 1 in items:
+            break
+    return [items[number] for number in sorted(items)]

@@ -1,4 +1,4 @@
-"""Topics are short terms and never sentences, since they outlive the chat that they came from."""
+"""Cuts a reader's words down to topics. They outlive the chat, so they are short terms and never sentences."""
 
 import re
 import unicodedata
@@ -89,6 +89,5 @@ def _split(run: list[str]) -> list[str]:
 
 
 def _is_short(topic: str, most_words: int) -> bool:
-    return len(topic.split()) <= most_words and len(topic) <= (
-        LONGEST_UNSPACED if words.UNSPACED.search(topic) else LONGEST
-    )
+    longest = LONGEST_UNSPACED if words.UNSPACED.search(topic) else LONGEST
+    return len(topic.split()) <= most_words and len(topic) <= longest

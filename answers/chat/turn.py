@@ -9,7 +9,6 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
-from answers.agent.brief import shortened
 from answers.agent.cast import Cast, OwnModel
 from answers.agent.narrator import LOOKING, Narrator, own_note
 from answers.asking import Inquiry
@@ -18,17 +17,18 @@ from answers.chat.assistant import Plan, plan_for
 from answers.chat.desk import best_draft
 from answers.chat.material import Material, material_for
 from answers.chat.modes import modes_of
-from answers.chat.numbering import in_order_told, numbered
+from answers.chat.numbering import in_order_told, renumbered
 from answers.chat.relay import RelayedModel
 from answers.chat.replies import built_reply
 from answers.chat.rules import understand
 from answers.chat.scene import Scene
 from answers.chat.writer import Writer
-from answers.news.digest import read_period
+from answers.clipping import without_middle
+from answers.news.periods import zone_named
 from answers.notes import note
 from answers.resources import Resources
 from schemas.access import Grant
-from schemas.answers import Answer, Finding
+from schemas.answers import LONGEST_QUESTION, Answer, Finding
 from schemas.assistant import Chatting, Persona
 from schemas.chat import Act, Exchange, Intent, Item, Message, Turn
 from schemas.errors import BadInputError
@@ -38,7 +38,7 @@ from store.database import storable
 ROLES: tuple[RoleName, ...] = ("assistant", "writer", "desk")
 BY_RULE_ALONE = (Act.RECALL, Act.FORGET)
 
-Said = tuple[Answer, list[Item]]
+AnswerWithItems = tuple[Answer, list[Item]]
 
 
 async def respond(
@@ -52,17 +52,18 @@ async def respond(
     """Raises only for a grant that may not read, an unknown persona or zone, and where not even rules can answer."""
     grant.require_reading()
     own = OwnModel(storable(message.own_model), own_model) if own_model and message.own_model else None
-    inquiry = Inquiry(resources, grant, shortened(storable(message.message)), own)
-    turn = await asyncio.to_thread(Turning, inquiry, reader, message, own_model)
+    inquiry = Inquiry(resources, grant, without_middle(storable(message.message), LONGEST_QUESTION), own)
+    turn = await asyncio.to_thread(OpenTurn, inquiry, reader, message, own_model)
     return await turn.take(tell)
 
 
-class Turning:
+class OpenTurn:
     """A turn in the making. Its scene changes once, when the message has been understood and learnt from."""
 
     def __init__(self, inquiry: Inquiry, reader: memory.Reader, message: Message, relayed: RelayedModel | None) -> None:
         resources, said, chatting = inquiry.resources, inquiry.question, inquiry.resources.settings.chat
-        persona, now = _persona(chatting, message.persona), _now(message.timezone)
+        persona = _persona(chatting, message.persona)
+        now = datetime.now(UTC).astimezone(zone_named(storable(message.timezone or "")))
         self._inquiry, self._modes, self._relayed = inquiry, modes_of(chatting), relayed
         self._chat = chat = memory.open_chat(resources.pool, reader, message.chat, message.person)
         intent = understand(said, chat.history, self._modes, now.date())
@@ -85,7 +86,7 @@ class Turning:
         self._learn(self._scene.intent)
         return self._finish(None)
 
-    async def _by_models(self, cast: Cast, tell: Callable[[str], None]) -> Said | None:
+    async def _by_models(self, cast: Cast, tell: Callable[[str], None]) -> AnswerWithItems | None:
         inquiry, player, said = self._inquiry, cast.players["writer"], None
         plan = await plan_for(self._scene, self._modes, cast)
         await asyncio.to_thread(self._learn, plan.intent)
@@ -99,13 +100,13 @@ class Turning:
 
     async def _written(
         self, cast: Cast, plan: Plan, material: Material, hear: Callable[[Finding], None]
-    ) -> Said | None:
+    ) -> AnswerWithItems | None:
         writer = await asyncio.to_thread(Writer, self._inquiry, self._scene, cast, plan, material, hear)
         if not (answer := await best_draft(self._scene, writer, cast, hear)):
             return None
-        self._notes += material.notes + [note("long_chat", plan.intent.language)] * (
-            plan.is_trimmed or writer.brief.is_cut
-        )
+        self._notes += material.notes
+        if plan.is_trimmed or writer.brief.is_cut:
+            self._notes.append(note("long_chat", plan.intent.language))
         return _with_items(answer, plan.intent.act, material.items)
 
     def _learn(self, intent: Intent) -> None:
@@ -113,7 +114,7 @@ class Turning:
         mode, self._inquiry.chat = self._modes[intent.mode], chat.id
         self._scene = replace(self._scene, intent=intent, mode=mode, history=chat.history, memory=chat.memory)
 
-    def _finish(self, written: Said | None) -> Turn:
+    def _finish(self, written: AnswerWithItems | None) -> Turn:
         scene, chat, intent = self._scene, self._chat, self._scene.intent
         answer, items = written or built_reply(scene, self._inquiry.register)
         notes = self._notes + (answer if written else self._inquiry.excused(answer, intent.language)).notes
@@ -126,24 +127,18 @@ class Turning:
         return turn
 
 
-def _with_items(answer: Answer, act: Act, known: list[Item]) -> Said:
+def _with_items(answer: Answer, act: Act, known: list[Item]) -> AnswerWithItems:
     """More on an item, and small talk, leave the latest list as it was. News may go on from an earlier list."""
     if act in (Act.MORE, Act.TALK):
         return answer, []
     first = known[0].number if act is Act.NEWS else 1
-    answer, items = numbered(answer, known, first)
+    answer, items = renumbered(answer, known, first)
     return answer, items or (in_order_told(answer, known, first) if act is Act.NEWS else [])
 
 
 def _persona(chatting: Chatting, name: str | None) -> Persona:
     if name and name not in chatting.personas:
-        known = (
-            f"Choose among {', '.join(chatting.personas)}" if chatting.personas else "Add it as [chat.personas.NAME]"
-        )
-        raise BadInputError(f"persona: there is none called {storable(name)}. {known}, or leave it out.")
+        known = ", ".join(chatting.personas)
+        advice = f"Choose among {known}" if known else "Add it as [chat.personas.NAME]"
+        raise BadInputError(f"persona: there is none called {storable(name)}. {advice}, or leave it out.")
     return chatting.personas[name] if name else chatting.persona
-
-
-def _now(timezone: str | None) -> datetime:
-    now = datetime.now(UTC)
-    return now.astimezone(read_period("today", None, timezone and storable(timezone), now).zone)

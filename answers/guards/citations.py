@@ -159,10 +159,7 @@ class Citations:
 
     @cached_property
     def _shown_names(self) -> set[str]:
-        """A model can put anything into the rows of its own query."""
-        texts = [f"{source.title} {source.text}" for shown in self._register.documents.values() for source in shown]
-        cells = [str(cell) for table in self._register.tables if not table.query for row in table.rows for cell in row]
-        shown = LINK.sub(" ", " ".join([self._question, *texts, *cells]).lower())
+        shown = LINK.sub(" ", " ".join([self._question, *self._register.texts()]).lower())
         return set(re.findall(rf"{LETTER}++(?:[-_.+@]++{LETTER}++)*+", shown))
 
 

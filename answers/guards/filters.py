@@ -1,4 +1,4 @@
-"""A calculation's filters are shown with the answer and count as evidence, so a model may invent nothing in them."""
+"""Checks the arguments that a model gives a calculation, since they are shown and count as evidence."""
 
 import re
 
@@ -12,7 +12,5 @@ def is_invented(text: str, question: str, register: Register) -> bool:
     (citations := Citations(register, question)).read(text)
     asked = {figure.value for figure in read_in_any_language(question)}
     figures = [figure.text for figure in read_in_any_language(text) if figure.value not in asked]
-    texts = [f"{source.title} {source.text}" for shown in register.documents.values() for source in shown]
-    cells = [str(cell) for table in register.tables if not table.query for row in table.rows for cell in row]
-    known, claimed = "\n".join([question, *texts, *cells]), [text] if citations.missteps else figures
+    known, claimed = "\n".join([question, *register.texts()]), [text] if citations.missteps else figures
     return not all(re.search(rf"(?<!\d){re.escape(one)}(?!\d)", known, re.I) for one in claimed)

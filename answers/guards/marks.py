@@ -1,10 +1,10 @@
-"""While a draft is checked, each citation is one private-use character. The draft's own have been removed."""
+"""While a draft is checked, each citation is one private-use character. A model's own are removed first."""
 
 import re
-import tomllib
-from importlib.resources import files
 
-WORDS: dict[str, str] = tomllib.loads(files("answers.guards").joinpath("words.toml").read_text("utf-8"))
+from answers.data_files import toml_beside
+
+WORDS: dict[str, str] = toml_beside(__file__, "words.toml")
 
 FIRST_DOCUMENT, FIRST_TABLE = 0xF0000, 0x100000
 GAP = "\ue000"  # where a citation was struck

@@ -1,4 +1,4 @@
-"""All that has been shown to the writer of one answer. Nothing else may be cited."""
+"""The sources and tables that the writer of one answer has been shown. Nothing else may be cited."""
 
 from dataclasses import dataclass, field
 
@@ -23,3 +23,8 @@ class Register:
         if table not in self.tables:
             self.tables.append(table)
         return self.tables.index(table) + 1
+
+    def texts(self) -> list[str]:
+        """All that a writer may repeat. The rows of its own query are left out, since it can put anything in them."""
+        texts = [f"{source.title} {source.text}" for shown in self.documents.values() for source in shown]
+        return texts + [str(cell) for table in self.tables if not table.query for row in table.rows for cell in row]

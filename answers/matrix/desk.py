@@ -1,7 +1,7 @@
-"""A pack as a service shows it, click after click: joined once for each state, with the team's cells read afresh.
+"""A pack's matrix for the HTTP service. It is cached until the pack changes, but for the team's cells.
 
-Looking records nothing. The edition that would come next is issued in a transaction that is rolled back, so the ids and
-amendments shown are those that it will have. It is issued in earnest when the team acts on the pack.
+`look` records nothing: it issues the next edition in a transaction that is rolled back, so the ids and amendments shown
+are those that the edition will have. `take_up` really issues it, when the team acts on the pack.
 """
 
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""The pack's last join: its files' requirements, what they say together, and the proof of who read what."""
+"""Builds a pack's matrix from the store: the requirements, their synthesis, and which readers read what."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""A requirement where it stands in the buyer's file. A service opens PDFs only in the sandbox, and two at a time."""
+"""Shows a requirement in the buyer's own file. A service opens PDFs only in the sandbox, and two at a time."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

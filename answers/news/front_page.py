@@ -1,9 +1,10 @@
 """One day of news, in the server's time zone."""
 
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime
 
-from answers.news.digest import Period, digest
+from answers.news.digest import digest
+from answers.news.periods import Period
 from schemas.stories import Story
 from store import front_page as store
 from store.database import Connection, snapshot
@@ -28,10 +29,10 @@ class FrontPage:
 def front_page(connection: Connection, day: date | None, offset: int, limit: int) -> FrontPage:
     """With no `day`, the latest that has news. Nothing leads past today, where only a wrong date can stand."""
     today = datetime.now().astimezone().date()
-    tonight = _period(today).until
+    tonight = Period.of_days(today, today).until
     with snapshot(connection):
         day = day or _day(latest_date(connection, tonight)) or today
-        period = _period(day)
+        period = Period.of_days(day, day)
         found = digest(connection, period, limit, offset)
         ids = [story.id for story in found.stories]
         return FrontPage(
@@ -48,11 +49,6 @@ def front_page(connection: Connection, day: date | None, offset: int, limit: int
 def _days_sources_first(story: Story) -> Story:
     """A story that runs for weeks would otherwise show the same first few on each day."""
     return replace(story, sources=sorted(story.sources, key=lambda source: source.dated_at.date() != story.day))
-
-
-def _period(day: date) -> Period:
-    since, until = (datetime.combine(edge, time()).astimezone() for edge in (day, day + timedelta(1)))
-    return Period(since, until, None)
 
 
 def _day(moment: datetime | None) -> date | None:

@@ -55,6 +55,7 @@ def _forms(keyword: str) -> Iterator[str]:
 
 
 def _articles_with(connection: Connection, words: str) -> list[int]:
+    # Search is slow to import, and only a keyword that no article is linked to needs it.
     from answers.search import Candidates
     from answers.search.bm25 import score_words
     from answers.search.query import Query, Term

@@ -9,11 +9,11 @@ from functools import partial
 import numpy as np
 from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
+from answers.resources import EmbedderSource
 from answers.search.bm25 import WordScores, score_words
 from answers.search.excerpts import Marker, excerpt
 from answers.search.query import parse
 from answers.search.scope import scope_of
-from jobs.embedding.embedder import Embedder
 from jobs.embedding.embedders import Embedders
 from schemas.errors import UnavailableError
 from schemas.kinds import Kind
@@ -48,7 +48,7 @@ class _SwitchedError(UnavailableError):
 
 @retry(retry=retry_if_exception_type(_SwitchedError), stop=stop_after_attempt(3), reraise=True)
 def search(
-    connection: Connection, models: Embedder | Embedders, request: Search, visible: Collection[Kind] = ()
+    connection: Connection, models: EmbedderSource, request: Search, visible: Collection[Kind] = ()
 ) -> list[Hit]:
     """`request.kind` must be within what the caller may see. All of that can be given as `visible`, for names."""
     end = min(request.offset + request.limit, MOST_HITS)
@@ -149,7 +149,7 @@ def _fuse(cosines: dict[int, float], words: WordScores) -> dict[int, float]:
     return dict(zip(numbers, scores.tolist(), strict=True))
 
 
-def _vector_for(mode: Mode, connection: Connection, models: Embedder | Embedders, prose: str) -> tuple[str, str] | None:
+def _vector_for(mode: Mode, connection: Connection, models: EmbedderSource, prose: str) -> tuple[str, str] | None:
     """The recipe in use, and the query's vector by it. While its model is away, hybrid search goes by words alone."""
     if mode is Mode.TEXT or not (active := active_set(connection)):
         return None

@@ -9,8 +9,6 @@ import numpy as np
 from answers.search.bm25 import score_words
 from answers.search.query import Clause, Query, Term, parse
 from answers.search.scope import scope_of
-from jobs.embedding.embedder import Embedder
-from jobs.embedding.embedders import Embedders
 from schemas.kinds import Kind
 from schemas.modes import Mode
 from schemas.search import MOST_VALUES, Facets, Search
@@ -20,8 +18,8 @@ from store.database import Connection
 from store.search import Scope
 
 
-def facets(connection: Connection, _: Embedder | Embedders, request: Search, visible: Collection[Kind] = ()) -> Facets:
-    """Takes what `search` takes, and counts what a search in `text` mode would find."""
+def facets(connection: Connection, request: Search, visible: Collection[Kind] = ()) -> Facets:
+    """Counts what a search in `text` mode would find."""
     query = parse(request.q, every_word=request.mode is Mode.TEXT).demanding()
     undecided = [clause for clause in query.required if not all(map(_is_quoted_word, clause))]
     with store.searching(connection):

@@ -8,10 +8,11 @@ from typing import Annotated, ClassVar
 from pydantic import BeforeValidator, Field
 
 from answers import library
+from answers.clipping import clipped
 from answers.resources import Resources
 from answers.tools.arguments import Arguments, Offset
 from answers.tools.citations import LONGEST_STRETCH, Citation, quoted
-from answers.tools.results import Result, Source, blurb, clipped, fitting, label, read_on
+from answers.tools.results import Result, Source, blurb, fitting, label, read_on
 from answers.tools.tool import Tool
 from schemas.access import Grant
 from schemas.errors import BadInputError, NotFoundError

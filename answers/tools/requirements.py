@@ -4,10 +4,12 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
+from answers.clipping import clipped
+from answers.matrix.rows import place
 from answers.resources import Resources
 from answers.tools.arguments import Arguments, Choices, Offset, at_most
 from answers.tools.citations import stretch
-from answers.tools.results import Result, Source, blurb, clipped, fitting, label, paging, read_on
+from answers.tools.results import Result, Source, blurb, fitting, label, paging, read_on
 from answers.tools.tool import Tool
 from schemas.access import Grant
 from schemas.errors import BadInputError, NotFoundError
@@ -102,7 +104,7 @@ def _categories_meant(connection: Connection, pack: str, typed: list[str]) -> li
 def _unread(connection: Connection, pack: str) -> str | None:
     if not (gaps := packs.unread(connection, pack)):
         return None
-    named = (f"{gap.file}{f', page {gap.page}' if gap.page else ''}: {gap.reason}" for gap in gaps[:UNREAD_NAMED])
+    named = (f"{place(gap.file, gap.page)}: {gap.reason}" for gap in gaps[:UNREAD_NAMED])
     examples = "; ".join(clipped(gap, 200) for gap in named)
     return f"Requirements may be missing. Files or pages not read: {len(gaps)}, such as {examples}"
 

@@ -7,7 +7,7 @@ from more_itertools import collapse
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
-from store.database import storable
+from answers.clipping import clipped
 
 ROOM = 20_000  # characters of JSON for the list in a result
 
@@ -60,11 +60,6 @@ def paging(things: str, offset: int, shown: int, total: int) -> tuple[str | None
 
 def read_on(offset: int) -> str:
     return f"Cut. To read on, call fetch_documents with this document_id alone and offset={offset}."
-
-
-def clipped(text: str, most: int) -> str:
-    text = storable(text[: most + 1])
-    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def label(text: str | None) -> str | None:

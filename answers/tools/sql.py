@@ -6,9 +6,10 @@ from typing import Annotated, ClassVar
 
 from pydantic import AfterValidator, Field
 
+from answers.clipping import clipped
 from answers.resources import Resources
 from answers.tools.arguments import Arguments, at_most
-from answers.tools.results import ROOM, Result, clipped, fitting
+from answers.tools.results import ROOM, Result, fitting
 from answers.tools.tool import Tool
 from schemas.access import Grant
 from schemas.errors import BadInputError

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from answers import library
 from answers.news import digest
+from answers.news.periods import read_period
 from answers.resources import Resources
 from answers.tools.arguments import Arguments, Offset, at_most
 from answers.tools.citations import quoted
@@ -58,7 +59,7 @@ def stories(resources: Resources, grant: Grant, asked: Asked) -> Stories:
 
 
 def _of_period(connection: Connection, grant: Grant, asked: Asked) -> Stories:
-    period = digest.read_period(asked.since, asked.until, asked.timezone, datetime.now(UTC))
+    period = read_period(asked.since, asked.until, asked.timezone, datetime.now(UTC))
     found, total = stories_between(connection, period.since, period.until, asked.offset + asked.limit, period.zone)
     if not total:
         latest = latest_date(connection, period.until)

@@ -1,4 +1,4 @@
-"""What a tool is."""
+"""A research tool: its name and description, the models of its arguments and result, and who may call it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -7,9 +7,10 @@ from typing import Any, Generic, TypeVar
 from pydantic import ValidationError
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
+from answers.clipping import clipped
 from answers.resources import Resources
 from answers.tools.arguments import Arguments
-from answers.tools.results import Result, clipped
+from answers.tools.results import Result
 from schemas.access import Grant
 from schemas.errors import BadInputError, KvarnError
 from schemas.events import describe

@@ -67,7 +67,7 @@ def missteps(
     """Sum up what the checks have caught, and how the answers ended, for each model."""
     from datetime import UTC, datetime
 
-    from answers.news.digest import read_period
+    from answers.news.periods import read_period
     from store.database import connect
     from store.missteps import records
 

@@ -31,12 +31,10 @@ def _name(name: str | None) -> str | None:
 def _zone(name: str | None) -> str | None:
     if name is None:
         return None
-    from datetime import UTC, datetime
-
-    from answers.news.digest import read_period
+    from answers.news.periods import zone_named
 
     try:
-        return str(read_period("today", None, name, datetime.now(UTC)).zone or "")
+        return str(zone_named(name) or "")
     except BadInputError as error:
         raise typer.BadParameter(str(error)) from None
 

@@ -34,7 +34,8 @@ def digest(
     as_json: JsonFlag = False,
 ) -> None:
     """List stories by day, each with its summary and sources, the most widely reported first."""
-    from answers.news.digest import digest, read_period
+    from answers.news.digest import digest
+    from answers.news.periods import read_period
     from store.database import connect
 
     try:

@@ -1,4 +1,4 @@
-"""A public reader has no name or token that counts. A random cookie tells one browser from another."""
+"""Tells one public reader from another by a random cookie, since they have no token and any name will do."""
 
 import re
 import secrets

@@ -1,4 +1,4 @@
-"""What a request shows of where it comes from."""
+"""Where a request comes from: this machine, another site, or a client behind a proxy."""
 
 import re
 from collections.abc import Sequence

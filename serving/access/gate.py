@@ -14,7 +14,7 @@ from serving.access import callers, login
 from serving.access.bodies import answer_unread, body_limit, call_within
 from serving.access.headers import is_static
 from serving.access.keyring import Keyring
-from serving.access.rations import Rations, require_modesty
+from serving.access.rations import Rations, require_public_bounds
 from serving.refusals import refusal, wants_page
 
 STRANGER = Grant("stranger", frozenset(), reads=False, is_public=True)
@@ -61,7 +61,7 @@ class Gate:
         if on_public_port and self._public.kinds:
             if not _is_awaited_reply(request):
                 self._rations.spend(callers.client_of(request, self._settings.trusted_proxies))
-            require_modesty(request)
+            require_public_bounds(request)
             return self._public
         if not on_public_port and callers.is_on_this_machine(request):
             return OWNER

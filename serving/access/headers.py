@@ -1,4 +1,4 @@
-"""What every answer tells a browser. A route that sets one of these itself keeps its own."""
+"""The security headers of every response. A route that sets one of them itself keeps its own."""
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 

@@ -29,7 +29,7 @@ class Keyring:
         is_known = key in self._grants
         if not is_known:
             await asyncio.sleep(GUESS_SECONDS)
-        if self._read_at < asked_at - FRESH_SECONDS * is_known:
+        if self._read_at < (asked_at - FRESH_SECONDS if is_known else asked_at):
             self._read_at, self._reading = time.monotonic(), asyncio.create_task(run_in_threadpool(self._read))
         try:
             self._grants = await asyncio.shield(self._reading)

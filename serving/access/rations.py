@@ -1,4 +1,4 @@
-"""How much the public may ask for."""
+"""Limits on callers with no token: the size of each request, and the requests in a minute."""
 
 import math
 import time
@@ -9,25 +9,26 @@ from fastapi import Request
 from pydantic import BaseModel, Field, ValidationError
 from starlette.exceptions import HTTPException
 
+from answers.tools.searching import LONGEST_PUBLIC_QUERY
 from schemas.events import describe
 
 MOST_CLIENTS = 50_000
 
 
-class Modest(BaseModel):
+class PublicList(BaseModel):
     limit: int = Field(0, le=100)
 
 
-class ModestSearch(Modest):
-    """A search ranks all that it skips."""
+class PublicSearch(PublicList):
+    """A search must rank every hit that it skips, so its offset is bounded too."""
 
-    q: str = Field("", max_length=300)
+    q: str = Field("", max_length=LONGEST_PUBLIC_QUERY)
     offset: int = Field(0, le=500)
     page: int = Field(0, le=50)
 
 
-def require_modesty(request: Request) -> None:
-    bounds = ModestSearch if request.scope["path"].startswith(("/search", "/v1/search")) else Modest
+def require_public_bounds(request: Request) -> None:
+    bounds = PublicSearch if request.scope["path"].startswith(("/search", "/v1/search")) else PublicList
     try:
         bounds.model_validate({name: value for name, value in request.query_params.items() if value})
     except ValidationError as error:

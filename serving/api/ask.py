@@ -3,28 +3,23 @@
 import json
 from collections.abc import AsyncIterator
 from dataclasses import replace
-from io import BytesIO
 from typing import Annotated, Self
 
 from fastapi import APIRouter, Depends, Request, Response
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
-from answers.agent.narrator import ask_aloud
-from answers.asking import ask
-from answers.tables.chart import NO_CHART, as_svg
-from answers.tables.workbook import XLSX, write_workbook
+from answers.asking import ask, ask_aloud
+from answers.tables.workbook import XLSX
 from schemas.access import Grant
 from schemas.answers import Answer, Asked
-from schemas.errors import BadInputError
 from schemas.tables import Table
-from serving.api.calculations import SVG
-from serving.lanes import Lane
+from serving.api.table_files import SVG, as_chart, as_workbook
+from serving.lanes import ASKING, DRAWING
 from serving.needs import Granted, Shared
 from serving.waiting import EVENTS, Emit, as_events, giving, unless_hung_up, wants_events
 
 router = APIRouter(prefix="/ask", tags=["ask"])
 
-ASKING, DRAWING = Lane("questions", 8), Lane("workbooks and charts", 2)
 MOST_TABLES = 50
 
 
@@ -68,18 +63,10 @@ async def ask_question(
 @router.post("/workbook", response_class=Response, responses=giving(XLSX), dependencies=[Depends(_reads)])
 async def answer_as_workbook(answer: Tabled) -> Response:
     """The tables of an answer that you send back, as an Excel workbook. No model is asked."""
-    stream = BytesIO()
-    await DRAWING.run(lambda: write_workbook(answer.tables, stream))
-    return Response(stream.getvalue(), media_type=XLSX, headers=_saved_as("answer.xlsx"))
+    return await DRAWING.run(lambda: as_workbook(answer.tables, "answer.xlsx"))
 
 
 @router.post("/chart", response_class=Response, responses=giving(SVG), dependencies=[Depends(_reads)])
 async def answer_as_chart(answer: Tabled) -> Response:
     """The first table that can be drawn, of an answer that you send back. No model is asked."""
-    if not (chart := await DRAWING.run(lambda: next(filter(None, map(as_svg, answer.tables)), None))):
-        raise BadInputError(NO_CHART)
-    return Response(chart, media_type=SVG, headers=_saved_as("answer.svg"))
-
-
-def _saved_as(name: str) -> dict[str, str]:
-    return {"Content-Disposition": f'attachment; filename="{name}"'}
+    return await DRAWING.run(lambda: as_chart(answer.tables, "answer.svg"))

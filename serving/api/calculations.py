@@ -1,23 +1,19 @@
 """Calculations, with no model."""
 
-from io import BytesIO
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, Query, Response
 
 from answers.calculations import calculations, run
 from answers.calculations.declaration import Listing
-from answers.tables.chart import NO_CHART, as_svg
-from answers.tables.workbook import XLSX, write_workbook
-from schemas.errors import BadInputError
+from answers.tables.workbook import XLSX
 from schemas.tables import Table
-from serving.lanes import Lane
+from serving.api.table_files import SVG, as_chart, as_workbook
+from serving.lanes import CALCULATING
 from serving.needs import Granted, Shared
 
 router = APIRouter(prefix="/calculations", tags=["calculations"])
 
-SVG = "image/svg+xml"
-CALCULATING = Lane("calculations", 4)
 
 Arguments = Annotated[dict[str, Any] | None, Body(examples=[{"period": "2026-Q1"}])]
 Format = Annotated[Literal["json", "xlsx", "svg"], Query(description="The table, a workbook or a bar chart.")]
@@ -42,10 +38,4 @@ async def run_calculation(
 def _response(table: Table, format: str) -> Response:
     if format == "json":
         return Response(table.model_dump_json(), media_type="application/json")
-    if format == "xlsx":
-        write_workbook([table], stream := BytesIO())
-        saved_as = {"Content-Disposition": f'attachment; filename="{table.calculation}.xlsx"'}
-        return Response(stream.getvalue(), media_type=XLSX, headers=saved_as)
-    if svg := as_svg(table):
-        return Response(svg, media_type=SVG)
-    raise BadInputError(NO_CHART)
+    return as_workbook([table], f"{table.calculation}.xlsx") if format == "xlsx" else as_chart([table])

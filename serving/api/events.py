@@ -1,4 +1,4 @@
-"""Events come in by the same door as all others: through Kafka."""
+"""Takes events over HTTP and sends them to Kafka, as any other producer would."""
 
 import asyncio
 import io
@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field
 
 from schemas.errors import UnavailableError
 from schemas.ledger import NO_RUN, Failure
-from serving.lanes import RETRY_SOON, Lane
+from serving.lanes import RETRY_SOON, SENDING
 from serving.needs import Granted, Shared
 from store.failures import failures
 from store.pool import Pool
@@ -24,7 +24,6 @@ from streams.producer import Producers
 from streams.sources import event_json
 
 MOST_EVENTS = 10_000
-SENDING = Lane("requests with events", 8)
 
 EVENT = {"$ref": "#/components/schemas/Event"}
 BODY = {

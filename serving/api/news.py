@@ -6,19 +6,19 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Response
 
-from answers.news.digest import FORMS, digest, read_period, story
+from answers.news.digest import digest, story
 from answers.news.explain import explain_to
 from answers.news.keywords import LONGEST_TYPED, list_keywords
+from answers.news.periods import FORMS, read_period
 from schemas.keywords import Explanation, Listed
 from schemas.kinds import Kind
 from schemas.stories import Story
 from serving.api.paging import Limit, Offset
-from serving.lanes import Lane
+from serving.lanes import EXPLAINING
 from serving.needs import Granted, Shared
 
 router = APIRouter(tags=["news"])
 
-EXPLAINING = Lane("explanations", 4)
 TOTAL = "X-Total-Count"
 
 Zone = Annotated[

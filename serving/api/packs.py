@@ -24,8 +24,9 @@ from answers.tables.workbook import XLSX
 from schemas.kinds import Kind
 from schemas.packs import pack_name
 from schemas.tenders import PackState
+from serving.lanes import UPLOADS
 from serving.needs import Granted, Shared
-from serving.uploads import UPLOADS, Received, files_of, receive_files, receive_workbooks, spooled
+from serving.uploads import Received, files_of, receive_files, receive_workbooks, spooled
 
 NO_NUL = r"^[^\x00]+$"
 FILES = {"type": "array", "items": {"type": "string", "format": "binary"}}

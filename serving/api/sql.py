@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from serving.lanes import Lane
+from serving.lanes import QUERYING
 from serving.needs import Granted, Shared
 from store.reader import reader_url
 from store.user_sql import run_as_json
@@ -13,7 +13,6 @@ from store.user_sql import run_as_json
 router = APIRouter(tags=["sql"])
 
 MOST_ROWS, MOST_SECONDS, MOST_BYTES = 10_000, 30, 32 * 2**20
-QUERYING = Lane("queries", 4)
 LEFT_OUT = "X-Rows-Left-Out"
 ABOUT_LEFT_OUT = f"true if the query has more rows than `limit`, or than fit in {MOST_BYTES // 2**20} MiB."
 

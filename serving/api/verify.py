@@ -1,4 +1,4 @@
-"""The guards, for other frontends."""
+"""Checks the figures and citations of a text that was written elsewhere."""
 
 from typing import Annotated
 
@@ -7,12 +7,11 @@ from pydantic import Field
 
 from answers.verify import verify
 from schemas.verify import MOST_ITEMS, Submitted, Verified
-from serving.lanes import Lane
+from serving.lanes import VERIFYING
 from serving.needs import Granted
 
 router = APIRouter(tags=["verify"])
 
-VERIFYING = Lane("checks of texts", 2)
 
 Several = Annotated[list[Submitted], Field(max_length=MOST_ITEMS)]
 

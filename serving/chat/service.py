@@ -45,7 +45,7 @@ class Chats:
     async def whole(self, ticket: Ticket, grant: Grant, reader: Reader, message: Message) -> Turn:
         has_waited = bool(ticket.place)
         turn = await self.streamed(ticket, grant, reader, message, lambda event, **data: None)
-        return turn.model_copy(update={"notes": [note("waited", turn.language)] * has_waited + turn.notes})
+        return turn.model_copy(update={"notes": [note("waited", turn.language), *turn.notes]}) if has_waited else turn
 
 
 async def _queue_up(ticket: Ticket, message: Message, emit: Emit) -> None:

@@ -14,13 +14,12 @@ from serving.api.chat import Reading
 from serving.console.chat_words import words_for
 from serving.console.pages import page
 from serving.console.turns import LaidOut
-from serving.lanes import Lane
+from serving.lanes import LAYING_OUT
 from serving.needs import Granted, Shared
 
 router = APIRouter(prefix="/chat")
 
 LONGEST_ANSWER, MOST_IN_FOOTNOTES = 60_000, 1_000_000  # characters
-LAYING_OUT = Lane("layouts of answers", 4)
 WITH_PROVIDERS = f"{POLICY.decode()}; connect-src 'self' https: http://localhost:* http://127.0.0.1:*"
 
 
@@ -49,12 +48,12 @@ async def answer_fragment(request: Request, grant: Granted, turn: Turn) -> HTMLR
     """The turn is sent back, since not every turn is kept: one that erases the memory is not."""
     grant.require_reading()
     try:
-        return await LAYING_OUT.run(lambda: page(request, "chat_answer.html", shown=_modest(turn)))
+        return await LAYING_OUT.run(lambda: page(request, "chat_answer.html", shown=_laid_out(turn)))
     except ValueError as error:  # a table that is no grid, or half of a surrogate pair
         raise BadInputError("This is no turn that Kvarn has given. Send one as it came.") from error
 
 
-def _modest(turn: Turn) -> LaidOut:
+def _laid_out(turn: Turn) -> LaidOut:
     """Each footnote repeats its source's address, so a small turn could make a vast page."""
     if len(turn.answer) <= LONGEST_ANSWER:
         shown = LaidOut(turn)

@@ -1,10 +1,10 @@
 """What the chat page says in the reader's language."""
 
 import re
-import tomllib
-from pathlib import Path
 
 from pydantic import BaseModel
+
+from answers.data_files import toml_beside
 
 
 class Words(BaseModel):
@@ -16,8 +16,7 @@ class Words(BaseModel):
     suggestions: list[str]
 
 
-WRITTEN = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-WORDS = {language: Words(language=language, **fields) for language, fields in WRITTEN.items()}
+WORDS = {language: Words(language=language, **fields) for language, fields in toml_beside(__file__).items()}
 
 
 def words_for(languages: str) -> Words:

@@ -14,9 +14,9 @@ from answers.news.front_page import front_page
 from answers.news.keywords import LONGEST_TYPED, find_subject, list_keywords
 from schemas.errors import NotFoundError, UnavailableError
 from schemas.kinds import Kind
-from serving.api.news import EXPLAINING
 from serving.console.addresses import Address, Here, PageNumber
 from serving.console.pages import page
+from serving.lanes import EXPLAINING
 from serving.needs import Granted, Shared
 from store.front_page import headlines
 from store.surroundings import languages

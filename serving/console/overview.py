@@ -11,7 +11,9 @@ from fastapi import APIRouter, Depends, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from schemas.errors import NotFoundError
+from schemas.overview import SourceHealth
 from serving.console import verdict
+from serving.console.addresses import PageNumber
 from serving.console.pages import page
 from serving.needs import Granted, Shared
 from store import alerts, failures, nights, overview, riksdag, samples
@@ -19,6 +21,7 @@ from store.checks import latest_results
 from store.database import Connection
 from store.receipts import recent_receipts
 from store.tallies import counts
+from streams.monitor.collecting import feed_titles
 
 router = APIRouter()
 
@@ -51,11 +54,16 @@ def _from_the_top(first: Callable[[Connection, int], Sequence[object]]) -> Rows:
     return lambda connection, limit, offset: first(connection, offset + limit)[offset:]
 
 
+def _sources(connection: Connection, limit: int, offset: int) -> list[SourceHealth]:
+    titles = feed_titles(connection)
+    return [one._replace(feed_title=titles.get(one.name)) for one in overview.sources(connection, limit, offset)]
+
+
 LISTS: dict[str, Rows] = {
     "alerts": _from_the_top(lambda connection, limit: alerts.list_alerts(connection, True, limit)),
     "failures": overview.failed_items,
     "missteps": overview.missteps,
-    "sources": overview.sources,
+    "sources": _sources,
     "feeds": overview.feeds,
     "nights": _from_the_top(nights.reports),
     "receipts": _from_the_top(recent_receipts),
@@ -106,12 +114,7 @@ def show_overview(
 
 @router.get("/overview/{name}")
 def show_list(
-    request: Request,
-    shared: Shared,
-    grant: Granted,
-    outcome: Outcome,
-    name: str,
-    number: Annotated[int, Query(alias="page", ge=1, le=100_000)] = 1,
+    request: Request, shared: Shared, grant: Granted, outcome: Outcome, name: str, number: PageNumber = 1
 ) -> Response:
     grant.require_everything()
     if name not in LISTS:

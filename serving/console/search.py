@@ -18,10 +18,10 @@ from schemas.access import Grant
 from schemas.errors import BadInputError, ForbiddenError
 from schemas.kinds import Kind
 from schemas.search import MOST_HITS, Facets, Hit, Search
-from serving.api.search import in_turn
 from serving.chat.searchers import note_search
 from serving.console.addresses import Address, Here, PageNumber
 from serving.console.pages import page
+from serving.lanes import in_turn
 from serving.needs import Granted, Shared
 from store.database import Connection
 from store.lookup import is_empty
@@ -96,7 +96,7 @@ def _found(
     """One hit more than the page shows tells whether another page follows."""
     paged = asked.model_copy(update={"offset": (number - 1) * HITS_ON_PAGE, "limit": HITS_ON_PAGE + 1})
     hits = search(connection, resources.embedders, paged, grant.kinds)
-    counts = facets(connection, resources.embedders, asked, grant.kinds)
+    counts = facets(connection, asked, grant.kinds)
     spoken = languages(connection, [hit.document_id for hit in hits])
     parties = [Bar(party, count, here.but(party=party)) for party, count in counts.party.items()][:PARTIES_IN_CHART]
     return Found(number, len(hits) > HITS_ON_PAGE, hits[:HITS_ON_PAGE], spoken, counts, parties, _years(here, counts))

@@ -1,4 +1,4 @@
-"""A table of an answer, written out for a page, with the bars of its chart."""
+"""Prepares an answer's table for a template: its cells as text, and the bars of its chart."""
 
 from dataclasses import dataclass
 from decimal import Decimal

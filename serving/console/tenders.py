@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from http import HTTPStatus
 from itertools import groupby
+from operator import attrgetter
 from typing import Annotated, Literal
 from urllib.parse import quote, urlencode
 
@@ -24,8 +25,9 @@ from schemas.packs import pack_name
 from schemas.tenders import FileCoverage, Matrix, PageCoverage
 from serving.api.packs import READS, WRITES, Offset, Pack
 from serving.console.pages import pack_path, page, templates
+from serving.lanes import UPLOADS
 from serving.needs import Granted, Shared
-from serving.uploads import UPLOADS, files_of, receive_files, receive_workbooks, spooled
+from serving.uploads import files_of, receive_files, receive_workbooks, spooled
 
 PACKS_SHOWN, ROWS_SHOWN, REPEATS_SHOWN = 50, 50, 10
 NEW = "new"
@@ -156,9 +158,7 @@ def spaced_time(value: str) -> str:
 
 def page_runs(file: FileCoverage) -> list[list[PageCoverage]]:
     """Pages in a row that were read alike."""
-    return [
-        list(run) for _, run in groupby(file.pages, lambda page: (page.builtin_readers, page.replicas, page.scanned))
-    ]
+    return [list(run) for _, run in groupby(file.pages, attrgetter("builtin_readers", "replicas", "scanned"))]
 
 
 templates.globals |= {"export_path": export_path, "page_runs": page_runs, "spaced_time": spaced_time}

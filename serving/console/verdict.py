@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from schemas.ledger import Counts
+from serving.monitoring.health import BEATING
 from store.alerts import count_open
 from store.database import Connection
 from store.deliveries import undelivered
 from store.heartbeats import WORKING, Heartbeat, heartbeats
-
-SERVICES = (*WORKING, "collector", "monitor")
 
 
 class Finding(NamedTuple):
@@ -27,7 +26,7 @@ def services(connection: Connection, unread: int | None) -> dict[str, Finding]:
     """Kafka is judged on the monitor's word, so that a page never waits for it."""
     beats = heartbeats(connection)
     troubled = [name for name, beat in beats.items() if beat.fresh and beat.problem]
-    found = {name: _service(name, beats.get(name)) for name in (*SERVICES, *troubled)}
+    found = {name: _service(name, beats.get(name)) for name in (*BEATING, *troubled)}
     if unread is not None:
         found["kafka"] = WELL
     elif "monitor" in beats and beats["monitor"].fresh:

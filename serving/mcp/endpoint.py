@@ -15,11 +15,8 @@ from answers.tools.sql import SQL
 from schemas.access import Grant
 from schemas.errors import BadInputError, KvarnError, UnavailableError
 from schemas.kinds import Kind
-from serving.api.sql import QUERYING
-from serving.lanes import Lane
-from serving.refusals import UNAVAILABLE
-
-RESEARCHING = Lane("calls of tools", 4)
+from serving.lanes import QUERYING, RESEARCHING
+from serving.refusals import told_to
 
 
 def attach(app: FastAPI, resources: Resources) -> None:
@@ -43,9 +40,7 @@ class _Endpoint:
         except HTTPException as full:
             raise UnavailableError(full.detail) from None
         except KvarnError as error:
-            if isinstance(error, BadInputError) or grant.sees_everything:
-                raise
-            raise UnavailableError(UNAVAILABLE) from None  # the cause can name a server
+            raise KvarnError(told_to(grant, error)) from None
 
 
 def _grant_of(request: Request) -> Grant:

@@ -1,4 +1,4 @@
-"""Questions to a server that may be frozen. They are answered in time, and cost one thread however many ask."""
+"""Asks Postgres or Kafka with a time limit, since either may be frozen. Callers at once share one thread."""
 
 import asyncio
 from collections.abc import Callable

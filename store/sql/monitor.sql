@@ -65,8 +65,8 @@ FROM rejections WHERE id > :after ORDER BY id LIMIT :count;
 SELECT count(*) FROM work WHERE state = 'failed' AND priority <= :priority;
 
 -- name: work_by_source(failed, priority)
-SELECT source, count(*) FROM work JOIN documents ON documents.id = document_id
-WHERE (state = 'failed') = :failed AND priority <= :priority GROUP BY source;
+SELECT source, documents.kind, priority, count(*) FROM work JOIN documents ON documents.id = document_id
+WHERE (state = 'failed') = :failed AND priority <= :priority GROUP BY 1, 2, 3;
 
 -- name: backlog(live, priority)^
 SELECT count(*), count(*) FILTER (WHERE priority = :live), count(*) FILTER (WHERE lease_until > now()),

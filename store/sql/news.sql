@@ -26,7 +26,8 @@ SELECT DISTINCT story_id FROM story_articles WHERE document_id = ANY(:ids::text[
 -- name: reports(ids, kinds, characters)
 SELECT document_id, revision, title, url, published_on, language, left(text, :characters),
        (SELECT dated_at FROM story_articles WHERE document_id = texts.document_id),
-       coalesce(metadata ->> 'feed', substring(url, '//(?:[^/?#]*@)?(?:www\.)?([^/?#]+)')),
+       coalesce(metadata ->> 'feed', substring(url, '//(?:[^/?#]*@)?(?:www\.)?([^/?#]+)'),
+                (SELECT source FROM documents WHERE documents.id = document_id AND documents.kind = 'article')),
        metadata @> '{"teaser": true}', array_to_string(speakers, ', '), array_to_string(parties, ', ')
 FROM texts WHERE document_id = ANY(:ids::text[]) AND kind = ANY(:kinds::text[]);
 

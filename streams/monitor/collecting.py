@@ -6,6 +6,7 @@ from functools import lru_cache
 from store import monitor as store
 from store import riksdag
 from store.database import Connection
+from store.feeds import subscriptions
 from streams.monitor.wording import moment
 
 RIKSDAG = "riksdagen"
@@ -16,6 +17,11 @@ def collected(connection: Connection) -> dict[str, bool]:
     """Each source that Kvarn can fetch from, and whether it is asked to."""
     feeds = {_source_at(identity): subscribed for identity, subscribed in store.feed_identities(connection)}
     return feeds | {RIKSDAG: riksdag.following(connection).url is not None}
+
+
+def feed_titles(connection: Connection) -> dict[str, str | None]:
+    """By the name that each has as a source."""
+    return {_source_at(feed.identity): feed.title for feed in subscriptions(connection)}
 
 
 def failing_feeds(connection: Connection) -> dict[str, str]:

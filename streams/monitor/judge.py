@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from schemas.alerts import Alert
-from schemas.monitor import Activity, Backlog, Monitoring, Source
+from schemas.monitor import Activity, Backlog, Source
+from schemas.settings import Settings
 from store import monitor as store
 from store.alerts import open_alert, open_subjects, resolve_alerts
 from store.database import Connection
@@ -13,7 +14,7 @@ from store.samples import forget_old_samples, take_sample
 from streams.monitor import collecting
 from streams.monitor.backlog import STILL, Trend
 from streams.monitor.bursts import CALM, RULES, Bursts
-from streams.monitor.setbacks import UNNAMED, Setbacks
+from streams.monitor.setbacks import Setbacks, work_by_source
 from streams.monitor.silence import SHORTEST_SILENCE, silence
 from streams.monitor.wording import moment
 
@@ -35,13 +36,13 @@ class Judge:
     def __init__(
         self,
         connection: Connection,
-        settings: Monitoring,
+        settings: Settings,
         backlog: Callable[[Connection], Backlog | None],
         now: datetime,
     ) -> None:
         self._connection, self._settings, self._backlog = connection, settings, backlog
         self._started = self._read_at = self._next_round = self._next_tidying = now
-        self._setbacks, self._bursts = Setbacks(connection), [Bursts(rule) for rule in RULES]
+        self._setbacks, self._bursts = Setbacks(connection, settings), [Bursts(rule) for rule in RULES]
         self._trend, self._rounds = Trend(), collecting.Rounds()
         self._verdicts: dict[str, Verdict] = {}
         self._said: dict[str, dict[str, str]] = {}
@@ -79,7 +80,7 @@ class Judge:
         return failing
 
     def _judge_silences(self, now: datetime, failing: Collection[str]) -> None:
-        collected, limits = collecting.collected(self._connection), self._settings.longest_silence_hours
+        collected, limits = collecting.collected(self._connection), self._settings.monitor.longest_silence_hours
         watched = [
             source
             for source in store.sources(self._connection)
@@ -99,13 +100,13 @@ class Judge:
         self._settle(SILENT, now, {name: v.message for name, v in self._verdicts.items() if v.message}, standing)
 
     def _is_due(self, source: Source, now: datetime) -> bool:
-        if source.name in self._settings.longest_silence_hours:
+        if source.name in self._settings.monitor.longest_silence_hours:
             return True
         verdict = self._verdicts.get(source.name)
         return now >= (verdict.good_until if verdict else source.last_seen + SHORTEST_SILENCE)
 
     def _verdict(self, source: Source, now: datetime, collected: bool) -> Verdict:
-        hours = self._settings.longest_silence_hours.get(source.name)
+        hours = self._settings.monitor.longest_silence_hours.get(source.name)
         history = store.history(self._connection, source.name)
         message = silence(source, history, now, collected, timedelta(hours=hours) if hours else None)
         gap = source.typical_gap or TIDYING
@@ -123,8 +124,8 @@ class Judge:
             is_unsure = backlog.size and now < self._started + 2 * STILL
             self._settle(BACKLOG, now, {}, ["events"] if is_unsure else [])
         elif "events" not in open_subjects(self._connection, BACKLOG):
-            largest = store.work_by_source(self._connection, failed=False).most_common(1)
-            mostly = "".join(f", {count:,} of them from {source or UNNAMED}" for source, count in largest)
+            largest = work_by_source(self._connection, self._settings, failed=False).most_common(1)
+            mostly = "".join(f", {count:,} of them from {source}" for source, count in largest)
             message = (
                 f"The backlog {trouble}, and had reached {backlog.size:,} events{mostly}. "
                 "`kvarn status` says what holds work up. If nothing does, add workers or slow the sender."
@@ -142,7 +143,7 @@ class Judge:
     def _settle(self, check: str, now: datetime, found: Mapping[str, str], standing: Collection[str] = ()) -> None:
         """Opens those found, and resolves all others but the standing."""
         already = open_subjects(self._connection, check)
-        muted, said = set(self._settings.muted), self._said.get(check, {})
+        muted, said = set(self._settings.monitor.muted), self._said.get(check, {})
         kept = already.intersection(standing) - muted
         messages = _capped({name: text for name, text in found.items() if name not in muted}, already, kept)
         if gone := already - kept - messages.keys():

@@ -65,7 +65,7 @@ class Monitor:
         while not stop.is_set():
             now, problem = datetime.now(UTC), self._problem()
             if not judge and take_post(connection, "monitor"):
-                judge = Judge(connection, self._settings.monitor, self._backlog, now)
+                judge = Judge(connection, self._settings, self._backlog, now)
             activities = self._counts.take(now)
             if judge:
                 judge.look(now, activities, problem)

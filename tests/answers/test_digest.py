@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 from typer.testing import CliRunner
 
-from answers.news.digest import read_period
+from answers.news.periods import read_period
 from ops.cli import digest as command
 from schemas.errors import BadInputError
 from schemas.settings import Settings

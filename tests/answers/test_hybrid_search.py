@@ -108,7 +108,7 @@ def test_pages_neither_repeat_nor_skip_a_hit(add, hits, monkeypatch):
         assert [hit.score for hit in whole] == sorted((hit.score for hit in whole), reverse=True)
 
 
-def test_facets_count_every_holder_of_the_words(add, database, embedder):
+def test_facets_count_every_holder_of_the_words(add, database):
     add(
         a=by("Åsa Påhitt", "S", "2022-12-31", "1"),
         b=by("Åsa Påhitt", "S", "2023-02-28", "1"),
@@ -118,7 +118,7 @@ def test_facets_count_every_holder_of_the_words(add, database, embedder):
     )
 
     def counted(q, **options):
-        return facets(database, embedder, Search(q=q, limit=1, **options))
+        return facets(database, Search(q=q, limit=1, **options))
 
     assert counted("skola").model_dump() == {
         "total": 4,

@@ -164,7 +164,7 @@ def test_outage_in_mid_stream_reaches_the_caller_as_an_error(site, monkeypatch):
     async def away(*_):
         raise UnavailableError("Postgres is away.")
 
-    monkeypatch.setattr("answers.agent.narrator.ask", away)
+    monkeypatch.setattr("answers.asking.ask", away)
     with pytest.raises(UnavailableError, match="Postgres is away"):
         client.ask(site.http_port, Asked(question=QUESTION), print)
 

@@ -29,7 +29,7 @@ def test_links_lead_through_every_hit_and_facets_count_what_the_token_sees(serve
 
 
 def test_a_full_line_turns_a_search_away_and_health_still_answers(serve, database, monkeypatch):
-    monkeypatch.setattr("serving.api.search.PLACES_IN_LINE", places := anyio.Semaphore(1))
+    monkeypatch.setattr("serving.lanes.PLACES_IN_LINE", places := anyio.Semaphore(1))
     http = serve()
     with ThreadPoolExecutor() as aside, database.transaction():
         lock_sets(database)

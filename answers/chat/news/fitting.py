@@ -8,6 +8,7 @@ from threading import Condition, Lock
 import numpy as np
 from cachetools import LRUCache, TTLCache, cached
 
+from answers.builtin.closeness import tokens_of
 from answers.calculations import private_values
 from answers.chat.news.subjects import SUBJECTS, Subject, subjects_of
 from answers.resources import Resources
@@ -110,5 +111,4 @@ def _broad_subjects(embedder: Embedder) -> tuple[dict[str, Floats], Floats]:
 
 
 def _embed(embedder: Embedder, texts: list[str]) -> Floats:
-    tokenizer = embedder.tokenizer
-    return embedder.embed([tokenizer.encode(text)[: tokenizer.window] for text in texts], hurried=True)
+    return embedder.embed(tokens_of(embedder, texts), hurried=True)

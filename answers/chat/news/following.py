@@ -1,9 +1,9 @@
-"""What a follow-up points at in the conversation, read again under the caller's grant."""
+"""Finds the stories or sources that a follow-up points at, and reads them again under the caller's grant."""
 
 from typing import NamedTuple
 
 from answers.chat.news.quoting import Said, as_sources, fresh
-from answers.chat.scene import Scene
+from answers.chat.scene import Scene, latest_list
 from answers.tools.citations import Citation
 from answers.tools.results import Source
 from schemas.answers import Cited
@@ -34,21 +34,10 @@ class Thread(NamedTuple):
         return all(any(old.start <= span.start < old.end for old in cited) for span in spans)
 
 
-def listed(history: list[Exchange]) -> list[Item]:
-    """The latest list from its first item on, though it may have been given in several turns."""
-    items: dict[int, Item] = {}
-    for exchange in reversed(history):
-        if exchange.intent.act is not Act.TALK:
-            items = {item.number: item for item in exchange.turn.items} | items
-        if 1 in items:
-            break
-    return [items[number] for number in sorted(items)]
-
-
-def numbered(history: list[Exchange]) -> list[Item]:
+def numbered_items(history: list[Exchange]) -> list[Item]:
     """What a number points into. With no list, that is the sources of the latest answer to a question."""
     answer = _latest(history, Act.ASK) or _latest(history, Act.TALK)
-    return listed(history) or (as_items(answer.turn.sources) if answer else [])
+    return latest_list(history) or (as_items(answer.turn.sources) if answer else [])
 
 
 def last_answer(scene: Scene) -> Exchange | None:
@@ -61,7 +50,7 @@ def last_answer(scene: Scene) -> Exchange | None:
 def threads_of(scene: Scene) -> list[Thread]:
     """The items that the message has numbers for, or else all of the last answer."""
     if numbers := scene.intent.items:
-        known = {item.number: item for item in numbered(scene.history)}
+        known = {item.number: item for item in numbered_items(scene.history)}
         items = [known[number] for number in dict.fromkeys(numbers) if number in known]
         return read(scene, items, [source for exchange in scene.history for source in exchange.turn.sources])
     if not (answer := last_answer(scene)):
@@ -93,14 +82,13 @@ def _items_of(answer: Exchange, scene: Scene) -> list[Item]:
     sources = answer.turn.sources
     if answer.intent.act is Act.MORE and scene.intent.act is Act.MORE:
         ids = {source.document_id for source in sources}
-        return [item for item in listed(scene.history) if ids & set(item.document_ids)] or as_items(sources)
+        return [item for item in latest_list(scene.history) if ids & set(item.document_ids)] or as_items(sources)
     return answer.turn.items if answer.turn.items and answer.intent.act is not Act.TALK else as_items(sources)
 
 
 def _latest(history: list[Exchange], *acts: Act) -> Exchange | None:
-    return next(
-        (one for one in history[::-1] if one.intent.act in acts and (one.turn.sources or one.turn.tables)), None
-    )
+    answers = (one for one in reversed(history) if one.intent.act in acts and (one.turn.sources or one.turn.tables))
+    return next(answers, None)
 
 
 def as_items(sources: list[Cited]) -> list[Item]:

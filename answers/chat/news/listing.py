@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from answers.chat.news.fitting import Topics
-from answers.chat.news.following import listed
 from answers.chat.news.quoting import READ_CHARACTERS, as_sources, lead
 from answers.chat.news.ranking import Pick, Stories
 from answers.chat.news.subjects import subject_in
-from answers.chat.scene import Scene
-from answers.tools.results import Source, clipped
+from answers.chat.scene import Scene, latest_list
+from answers.clipping import clipped
+from answers.news.periods import Period
+from answers.tools.results import Source
 from schemas.chat import Act, Item
 from schemas.kinds import Kind
 from store import news as store
@@ -28,16 +29,6 @@ DAY, WEEK, YEAR = timedelta(1), timedelta(6), timedelta(364)  # the last two go 
 FIRST_DAY, LAST_DAY = date(1000, 1, 1), date(9000, 1, 1)
 SHOWN_ARTICLES, SHOWN_SENTENCES, SHOWN_BYTES = 3, 4, 700
 LONGEST_TITLE = 200
-
-
-class Period(NamedTuple):
-    """`until` is the first moment after it."""
-
-    since: datetime
-    until: datetime
-
-    def has(self, report: Report) -> bool:
-        return report.dated_at is not None and self.since <= report.dated_at < self.until
 
 
 class Entry(NamedTuple):
@@ -92,11 +83,11 @@ def _find(scene: Scene, topic: str) -> Listing:
 class Selection:
     def __init__(self, connection: Connection, scene: Scene, topic: str) -> None:
         self._connection, self._scene, self._topic, self._zone = connection, scene, topic, scene.zone
-        self._interests = sorted(scene.memory.interests, key=lambda interest: -abs(interest.weight))[:MOST_INTERESTS]
+        self._interests = scene.interests[:MOST_INTERESTS]
         self._topics = Topics(connection, scene.resources, [topic, *(interest.topic for interest in self._interests)])
         self._is_talk = scene.intent.act is Act.TALK
-        self._earlier = listed(scene.history) if scene.intent.goes_on and not self._is_talk else []
-        self._tomorrow = self._period(scene.now.date(), scene.now.date()).until
+        self._earlier = latest_list(scene.history) if scene.intent.goes_on and not self._is_talk else []
+        self._tomorrow = Period.of_days(scene.now.date(), scene.now.date(), self._zone).until
 
     def listing(self) -> Listing:
         """From the first period that has anything. The next ones are tried only if the reader has named none."""
@@ -113,21 +104,21 @@ class Selection:
 
     def _periods(self) -> list[Period]:
         """A topic is sought over a longer time than the news at large."""
-        intent, now, today = self._scene.intent, self._scene.now, self._scene.now.date()
+        intent, now, today, zone = self._scene.intent, self._scene.now, self._scene.now.date(), self._zone
         if (intent.since or intent.until) and not self._is_talk:
             last = _bounded(intent.until or max(today, intent.since or today))
-            return [self._period(_bounded(intent.since or last - WEEK), last)]
+            return [Period.of_days(_bounded(intent.since or last - WEEK), last, zone)]
         is_wide = self._topic and not self._is_talk
-        recent = self._period(today - WEEK, today) if is_wide else Period(now - DAY, self._tomorrow)
+        recent = Period.of_days(today - WEEK, today, zone) if is_wide else Period(now - DAY, self._tomorrow, zone)
         if not (last_day := self._last_day(recent)):
             return [recent]
         reach = YEAR if is_wide else WEEK if self._is_talk else timedelta(0)
-        return [recent, self._period(last_day - reach, last_day)]
+        return [recent, Period.of_days(last_day - reach, last_day, zone)]
 
     def _rank(self, period: Period) -> tuple[list[Pick], int, bool]:
         """The best, how many there are to choose from, and whether there are any with those already told."""
-        scene = self._scene
-        articles = store.articles_between(self._connection, *period, scene.intent.language, self._topics.recipe)
+        scene, since, until = self._scene, period.since, period.until
+        articles = store.articles_between(self._connection, since, until, scene.intent.language, self._topics.recipe)
         if not len(articles.facts):
             return [], 0, False
         stories = Stories(articles.facts)
@@ -157,7 +148,7 @@ class Selection:
         return Listing(since, until, entries, sources, total - len(picks), self._topic, last_day, is_last_24_hours)
 
     def _entries(self, period: Period, picks: list[Pick]) -> Iterator[Entry]:
-        members = store.members(self._connection, [pick.story for pick in picks], *period)
+        members = store.members(self._connection, [pick.story for pick in picks], period.since, period.until)
         ids = [id for own in members.values() for id in own]
         found = store.reports(self._connection, ids, [Kind.ARTICLE], READ_CHARACTERS)
         first = max((item.number for item in self._earlier), default=0) + 1
@@ -165,11 +156,11 @@ class Selection:
             reports = sorted((found[id] for id in members[pick.story]), key=lambda one: self._merit(one, period))[::-1]
             title = clipped(" ".join((reports[0].title or reports[0].text).split()), LONGEST_TITLE)
             item = Item(number=number, title=title, document_ids=[r.document_id for r in reports], story_id=pick.story)
-            yield Entry(item, list(filter(period.has, reports)), pick.interest)
+            yield Entry(item, [report for report in reports if report.dated_at in period], pick.interest)
 
     def _merit(self, report: Report, period: Period) -> tuple[object, ...]:
         is_in_language = report.language.lower().startswith(self._scene.intent.language)
-        return period.has(report), is_in_language, bool(report.title), not report.is_teaser, len(report.text)
+        return report.dated_at in period, is_in_language, bool(report.title), not report.is_teaser, len(report.text)
 
     def _shown(self, report: Report) -> list[Source]:
         return as_sources(report, lead(report, SHOWN_SENTENCES, SHOWN_BYTES), self._zone)
@@ -182,10 +173,6 @@ class Selection:
 
     def _days(self, period: Period) -> tuple[date, date]:
         return period.since.date(), period.until.date() - DAY
-
-    def _period(self, first: date, last: date) -> Period:
-        since, until = (datetime.combine(day, time(), self._zone).astimezone(self._zone) for day in (first, last + DAY))
-        return Period(since, until)
 
 
 def _bounded(day: date) -> date:

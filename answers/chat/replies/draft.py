@@ -7,7 +7,7 @@ from answers.builtin.quoting import plain
 from answers.chat.news.quoting import as_sources
 from answers.chat.replies.phrases import Phrases, echo
 from answers.chat.scene import Scene
-from answers.tools.results import clipped
+from answers.clipping import clipped
 from jobs.terms.words import UNSPACED
 from schemas.answers import Answer, Cited, Outcome, Stretch
 from schemas.chat import Item
@@ -41,7 +41,7 @@ class Draft:
     def quote(self, report: Report, spans: list[Span], titled: bool = False) -> str:
         """The document's own words, and then their citation."""
         cited = self._cite(report, spans)
-        words = [title_of(report)] * bool(titled and report.title) + [span.of(report.text) for span in spans]
+        words = ([title_of(report)] if titled and report.title else []) + [span.of(report.text) for span in spans]
         text = plain(" ".join(map(_ended, words or [cited.passages[0].text])))
         return f"{UNSPACED_STOP.sub('', text)} [{cited.number}]"
 

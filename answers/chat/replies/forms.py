@@ -31,9 +31,8 @@ def write(draft: Draft, pieces: list[Piece], form: str) -> None:
         draft.add("\n".join(_headline(draft, piece) for piece in pieces))
     else:
         for piece in pieces:
-            draft.add(
-                f"{_marker(piece)} {draft.quote(piece.reports[0], piece.spans, piece.is_titled)}{_credit(draft, piece)}"
-            )
+            words = draft.quote(piece.reports[0], piece.spans, piece.is_titled)
+            draft.add(f"{_marker(piece)} {words}{_credit(draft, piece)}")
 
 
 def _headline(draft: Draft, piece: Piece) -> str:

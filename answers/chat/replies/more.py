@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from answers.chat.news.following import MOST_ARTICLES, MOST_ITEMS, Thread, last_answer, numbered, threads_of
+from answers.chat.news.following import MOST_ARTICLES, MOST_ITEMS, Thread, last_answer, numbered_items, threads_of
 from answers.chat.news.quoting import Said, fresh, sentences_cited
 from answers.chat.replies.draft import Draft, title_of, voices_of
 from answers.chat.replies.phrases import echo
@@ -35,7 +35,7 @@ def more(draft: Draft) -> None:
 def found_threads(draft: Draft, when_none: str) -> list[Thread]:
     """Those that can still be read. The reader is told about the others."""
     scene, say = draft.scene, draft.say
-    known, threads = numbered(scene.history), threads_of(scene)
+    known, threads = numbered_items(scene.history), threads_of(scene)
     if not (known if scene.intent.items else threads):
         draft.add(say("only_figures" if last_answer(scene) else when_none))
     elif missing := sorted(set(scene.intent.items) - {item.number for item in known}):

@@ -1,15 +1,13 @@
 """The fixed phrases of a reply. A language that has none gets English."""
 
-import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
-from pathlib import Path
 
-from answers.tools.results import clipped
+from answers.clipping import clipped
+from answers.data_files import words_by_language
 
-FOLDER = Path(__file__).with_name("words")
-PHRASES = {path.stem: tomllib.loads(path.read_text("utf-8")) for path in FOLDER.glob("*.toml")}
+PHRASES = words_by_language(__file__)
 BRACKETS = str.maketrans("[]［］【】", "()()()")
 LONGEST_ECHO = 120
 

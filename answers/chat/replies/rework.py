@@ -1,11 +1,12 @@
 """The last answer in another form. Its sources are read again, so nothing that has been deleted is said again."""
 
-from answers.chat.news.following import Thread, listed
+from answers.chat.news.following import Thread
 from answers.chat.news.quoting import Said, fresh, lead
 from answers.chat.replies.digest import USUAL_LENGTH
 from answers.chat.replies.draft import Draft
 from answers.chat.replies.forms import FORMS, Piece, write
 from answers.chat.replies.more import found_threads
+from answers.chat.scene import latest_list
 from jobs.sentences import find_sentences
 from schemas.results import Span
 
@@ -18,7 +19,7 @@ def rework(draft: Draft) -> None:
     if not (threads := found_threads(draft, "nothing_to_rework")):
         return
     items = [thread.item for thread in threads]
-    if is_list := all(item in listed(scene.history) for item in items):
+    if is_list := all(item in latest_list(scene.history) for item in items):
         pieces = [Piece(one.item.number, one.reports, lead(one.reports[0], *USUAL_LENGTH)) for one in threads]
     else:
         pieces = [Piece(None, thread.reports, _quoted(thread)) for thread in threads]

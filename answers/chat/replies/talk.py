@@ -48,8 +48,7 @@ def acknowledge(draft: Draft) -> Iterator[str]:
 
 
 def recall(draft: Draft) -> None:
-    say, memory = draft.say, draft.scene.memory
-    interests = sorted(memory.interests, key=lambda interest: -abs(interest.weight))
+    say, memory, interests = draft.say, draft.scene.memory, draft.scene.interests
     kinds = {
         "kept_likes": [one.topic for one in interests if one.weight > 0 and one.learnt_from == "said"],
         "kept_guesses": [one.topic for one in interests if one.weight > 0 and one.learnt_from != "said"],
@@ -94,7 +93,7 @@ def _greet(draft: Draft) -> Iterator[str]:
 def _recollect(draft: Draft) -> Iterator[str]:
     """What the reader likes, and the latest thing that they have told about themselves."""
     scene, say = draft.scene, draft.say
-    liked = sorted((one for one in scene.memory.interests if one.weight > 0), key=lambda one: -one.weight)
+    liked = [one for one in scene.interests if one.weight > 0]
     if topics := [one.topic for one in liked if one.learnt_from != "read" and one.topic not in scene.intent.likes][:2]:
         yield say("you_like", topics=say.all_of(topics))
     in_this_chat = {exchange.message for exchange in scene.history}

@@ -88,11 +88,8 @@ def _request_in(text: str, words: Words) -> str:
         if re.search(r"\w", sentence) and not _is_remark(sentence, words):
             kept.append(sentence)
     request = " ".join(kept)
-    return (
-        text
-        if words.has("something", request) and len(WORD.findall(text)) > 2 * len(WORD.findall(request))
-        else request
-    )
+    leans_on_remarks = words.has("something", request) and len(WORD.findall(text)) > 2 * len(WORD.findall(request))
+    return text if leans_on_remarks else request
 
 
 def _is_remark(sentence: str, words: Words) -> bool:

@@ -27,12 +27,12 @@ def standalone(question: str, earlier: str, words: Words, today: date) -> str:
     own = words.telling(question)
     if len(own) > MOST_OWN_WORDS + bool(_who_and_what(question, words)[0]):
         return question
-    whole_question = words["someone"].sub(lambda found: who or found[0], words.without(question, "and"), count=1)
-    whole_question = words["something"].sub(lambda found: topic or found[0], whole_question, count=1)
+    filled = words["someone"].sub(lambda found: who or found[0], words.without(question, "and"), count=1)
+    filled = words["something"].sub(lambda found: topic or found[0], filled, count=1)
     leans = not own or words.has("someone", question) or words.has("and", question)
-    if whole_question == words.without(question, "and") and leans:
-        return f"{whole_question} {topic}"
-    return whole_question
+    if filled == words.without(question, "and") and leans:
+        return f"{filled} {topic}"
+    return filled
 
 
 def _who_and_what(question: str, words: Words) -> tuple[str, str]:

@@ -1,12 +1,12 @@
 """The patterns and word lists by which a message is read. docs/chat-rules.md describes their files."""
 
 import re
-import tomllib
 import unicodedata
 from functools import cache
-from importlib.resources import files
+from typing import Any
 
 from answers.builtin.wording import SCRIPTS, WORD, language_of, whole, wording_for
+from answers.data_files import words_by_language
 
 MARKS = ",.!?;:、。"
 SHARED = {"start": rf"(?:^|(?<=[{MARKS}])) ?", "end": rf"(?= ?(?:[{MARKS}]|$))", "plain": f"[^{MARKS}]"}
@@ -18,9 +18,8 @@ UNSEEN = re.compile(r"[\x00-\x08\u200b-\u200f\u20e3\ufe0f\ufeff]")
 
 
 class Words:
-    def __init__(self, language: str, written: str) -> None:
-        self.wording = wording_for(language)
-        self.data = tomllib.loads(written)
+    def __init__(self, language: str, data: dict[str, Any]) -> None:
+        self.wording, self.data = wording_for(language), data
         self.lists = {name: set(words.split()) for name, words in self.data["lists"].items()}
         self._empty = self.lists["empty"] | self.wording.words("filler")
         self.typical = self.lists["typical"] | self.wording.words("filler")
@@ -62,8 +61,7 @@ class Words:
 
 @cache
 def _all_words() -> dict[str, Words]:
-    paths = files(__package__).joinpath("words").iterdir()
-    return {path.name[:2]: Words(path.name[:2], path.read_text("utf-8")) for path in paths}
+    return {language: Words(language, data) for language, data in words_by_language(__file__).items()}
 
 
 def words_for(language: str) -> Words:

@@ -137,9 +137,8 @@ class _Check:
     def _labels(self, facts: Facts) -> Iterator[Label]:
         for span, meanings in self._named[facts]:
             for column in {meaning.column for meaning in meanings}:
-                yield Label(
-                    span, column, frozenset(row for one in meanings if one.column == column for row in one.rows)
-                )
+                rows = frozenset(row for one in meanings if one.column == column for row in one.rows)
+                yield Label(span, column, rows)
         for span, period, _ in self._periods:
             for column, dated in facts.dated.items():
                 rows = frozenset(row for one, rows in dated.items() if period.covers(one) for row in rows)

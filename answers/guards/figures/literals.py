@@ -64,10 +64,10 @@ class Query:
 
     def periods(self) -> Iterator[Period]:
         """Those that its conditions on dates select."""
-        text = " ".join(self._tokens)
+        text = " ".join(self._tokens) if self.rows_are_real else ""
         dates = re.findall(r"'(\d{4}-[^']*)'", text)
         years = re.findall(r"year[^()]*\)(?: : : \w+)?[ <>=]*(?:between|in \()? ?((?:\d{4}(?: and | , )?)+)", text)
-        named = [one.period for one in read_periods("; ".join([*dates, *years]))][:DEEPEST] * self.rows_are_real
+        named = [one.period for one in read_periods("; ".join([*dates, *years]))][:DEEPEST]
         yield from named
         if len(named) == 1:
             yield from named[0].widened()

@@ -50,6 +50,8 @@ TIMES = {"late": "2025-07-09T22:30:00Z"}
 
 def article(id, title, text):
     about = {"published_at": TIMES.get(id, "2025-07-09T10:00:00Z"), "metadata": {"feed": f"The {id.title()} Post"}}
+    if id == "comet":
+        about |= {"metadata": {}, "source": "Skywire"}
     return {"kind": "article", "source_id": id, "title": title, "text": text} | about
 
 
@@ -102,6 +104,10 @@ def test_digest_has_the_readers_day_with_the_widest_story_first_and_ids_that_giv
         assert (item.number, item.document_ids[0]) == (source.number, source.document_id)
         for passage in source.passages:
             assert tools.call(resources, OWNER, "look_up_source", {"id": passage.id}).source.text == passage.text
+
+
+def test_article_with_no_feed_or_link_is_credited_to_its_source(chat):
+    assert re.search(r"in March\. \[\d\] \(Skywire\)", chat("news", count=99, **YESTERDAY).answer)
 
 
 def test_each_interest_gets_a_place_whatever_the_language_of_the_article(chat):

@@ -186,3 +186,23 @@ def test_wish_to_be_remembered_is_no_question():
         "サッカーが好きだと覚えておいて": (Act.TALK, ["サッカー"]),
     }
     assert not misread(expected, "act", "likes")
+
+
+def test_wish_to_be_kept_posted_is_a_like():
+    likes = {"keep me posted on AI": ["AI"], "Can you keep me up to date on golf and chess?": ["golf", "chess"]}
+    likes |= {"håll mig uppdaterad om elpriset": ["elpriset"]}
+    assert not misread({message: (Act.TALK, topics) for message, topics in likes.items()}, "act", "likes")
+
+
+def test_reading_aloud_is_another_form():
+    messages = ("read that out like a radio host", "read it aloud", "read that out like a news anchor")
+    messages += ("läs upp det som en radiopratare",)
+    assert not misread({f"news > {message}": (Act.REWORK, "script") for message in messages}, "act", "form")
+
+
+def test_title_is_found_in_an_earlier_part_of_the_list():
+    history = [
+        Exchange.model_construct(intent=read("news"), turn=Turn.model_construct(items=[item]))
+        for item in (Item(number=number, title=title, document_ids=[]) for number, title in enumerate(TITLES, 1))
+    ]
+    assert understand("the one about the flood", history, MODES, TODAY).items == [1]

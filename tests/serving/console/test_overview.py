@@ -8,13 +8,14 @@ from playwright.sync_api import expect
 from schemas.alerts import Alert
 from schemas.feeds import Access, Address
 from schemas.kinds import Kind
-from schemas.monitor import Activity, Monitoring
+from schemas.monitor import Activity
 from schemas.nightly import Checked, Retried, Stage
 from schemas.quality import CheckResult
 from schemas.receipts import ReceiptSummary
+from schemas.settings import Settings
 from schemas.tokens import Scope
 from serving.console.overview import LISTS, MANY
-from serving.console.verdict import SERVICES
+from serving.monitoring.health import BEATING
 from store import feeds, monitor, nights, riksdag
 from store.alerts import count_open, open_alert
 from store.checks import keep_results
@@ -22,6 +23,7 @@ from store.heartbeats import beat
 from store.receipts import record_receipts
 from store.tallies import counts
 from store.tokens import create_token
+from streams.feeds.parsing.identity import source_at
 from streams.monitor.judge import Judge
 from tests.events import speech
 
@@ -30,8 +32,8 @@ MARKUP = "<img src=x onerror=alert(1)>" + "long" * 40
 
 def look(database, backlog=monitor.backlog, activities=None):
     now = datetime.now(UTC)
-    Judge(database, Monitoring(), backlog, now).look(now, activities or {})
-    for service in SERVICES:
+    Judge(database, Settings(), backlog, now).look(now, activities or {})
+    for service in BEATING:
         beat(database, service)
 
 
@@ -99,6 +101,15 @@ def test_every_kind_of_trouble_is_shown_as_text(page, http, database, send, fits
     fits_a_phone()
     for name in LISTS:
         assert "&lt;img src=x" in http.get(f"/overview/{name}").text
+
+
+def test_a_feed_among_the_sources_is_shown_by_its_title(http, database):
+    feeds.subscribe(database, Address("https://a.example/rss", Access("https://a.example")), title="The Mill Post")
+    source = source_at(feeds.subscriptions(database)[0].identity)
+    look(database, activities={source: Activity(events=3, kind="article")})
+    shown = http.get("/overview/sources").text
+    assert "<b>The Mill Post</b>" in shown
+    assert source in shown
 
 
 def test_buttons_retry_and_resolve_and_say_what_happened(page, database, send):

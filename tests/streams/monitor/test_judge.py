@@ -39,7 +39,7 @@ class Watched:
     def restart(self, after=timedelta(), **settings):
         self.now += after
         self.counts = counting.Counts(self.now)
-        self.judge = Judge(self.database, Monitoring(**settings), store.backlog, self.now)
+        self.judge = Judge(self.database, Settings(monitor=Monitoring(**settings)), store.backlog, self.now)
 
     def look(self, events=(), run=None, live=True):
         self.now += STEP
@@ -146,6 +146,14 @@ def test_bursts_of_rejections_and_failures_name_their_source_and_end(watched, da
     assert watched.alerts() == opened
     watched.wait(1.5)
     assert (watched.alerts(), watched.alerts(resolved_too=True)) == ([], opened)
+
+
+def test_failures_with_no_source_count_under_their_topic(watched, database, send):
+    for priority in (Priority.LIVE, Priority.BACKFILL):
+        send(*(speech(f"{priority.name}{n}", source=None) for n in range(12)), priority=priority)
+    database.execute("UPDATE work SET state = 'failed', reason = 'no'")
+    watched.look()
+    assert watched.alerts() == [("failures", "kvarn.backfill"), ("failures", "kvarn.speeches")]
 
 
 def test_loop_is_a_flood_but_an_archive_sent_again_is_not(watched):
