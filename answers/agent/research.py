@@ -11,9 +11,9 @@ from answers.agent.brief import Brief
 from answers.agent.cast import Cast, Player
 from answers.agent.history import History
 from answers.agent.toolbox import Step
-from jobs.llm.checked import inert, length_of
+from jobs.llm.checked import inert
 from jobs.llm.client import TooLongError, ToolsRefusedError
-from jobs.llm.protocol import Messages, chat_request
+from jobs.llm.protocol import Messages, chat_request, length_of
 from jobs.llm.shapes import object_of
 from jobs.llm.tool_calls import calls_in
 from schemas.answers import Finding
