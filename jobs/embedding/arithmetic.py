@@ -11,19 +11,20 @@ import safetensors.numpy
 from pydantic import TypeAdapter
 
 from jobs.embedding.batching import BATCH_TOKENS, Batch, Lanes, Shapes, pad
-from jobs.embedding.cpu import ANY_SHAPE, Runner, Shape
-from jobs.embedding.graph import Bert, float_linear
+from jobs.embedding.cpu import Runner, agree
+from jobs.embedding.graph import ANY_SHAPE, Bert, Shape, float_linear
 from jobs.embedding.int8 import Int8Convolutions, Int8Products, calibrate
 from jobs.embedding.layout import BertLayout
 from jobs.embedding.memo import remembered
 from jobs.embedding.model import LOWEST_COSINE, MEAN_COSINE, Model
+from jobs.embedding.packed import WIDEST_REGISTER, PackedBert
 from jobs.embedding.runtime import ov
 from schemas.embedding import Precision
 from schemas.errors import SetupError
 from schemas.results import fingerprint
 
-VERSION = 1  # of the graphs, the calibration and the trial
-TIMED_PASSAGES, TIMED_RUNS = 8, 3
+VERSION = 2  # of the graphs, the calibration and the trial
+TIMED_PASSAGES, TIMED_LENGTH, TIMED_RUNS = 8, 32, 3
 INT8 = {"int8 products": Int8Products, "int8 convolutions": Int8Convolutions}
 
 
@@ -40,6 +41,8 @@ class Arithmetic(NamedTuple):
     @property
     def shapes(self) -> Shapes:
         """A live document waits for the batches under way, so the slower ways take smaller ones."""
+        if self.linear == "int8 convolutions":
+            return Shapes(BATCH_TOKENS // 2, WIDEST_REGISTER, packed=True)
         return Shapes(BATCH_TOKENS if self.linear == "int8 products" else BATCH_TOKENS // 2)
 
 
@@ -48,6 +51,7 @@ class Trial(NamedTuple):
     seconds: float
     mean_cosine: float
     lowest_cosine: float
+    independent: bool = True
 
 
 TRIALS = TypeAdapter(list[Trial])
@@ -62,7 +66,7 @@ def choose(model: Model[BertLayout], precision: Precision, cache: Path) -> Arith
 
 def fastest_faithful(trials: list[Trial], precision: Precision) -> Arithmetic:
     for trial in sorted(trials, key=lambda trial: trial.seconds):
-        faithful = trial.mean_cosine >= MEAN_COSINE and trial.lowest_cosine >= LOWEST_COSINE
+        faithful = trial.mean_cosine >= MEAN_COSINE and trial.lowest_cosine >= LOWEST_COSINE and trial.independent
         if faithful and precision in ("auto", trial.arithmetic.precision):
             return trial.arithmetic
     raise SetupError(
@@ -72,12 +76,12 @@ def fastest_faithful(trials: list[Trial], precision: Precision) -> Arithmetic:
 
 def start(model: Model[BertLayout], arithmetic: Arithmetic, cache: Path, cpus: int, shape: Shape = ANY_SHAPE) -> Runner:
     if arithmetic.precision == "float":
-        return Runner(Bert(model.layout, model.weights, float_linear), arithmetic.float_type, cpus, shape)
+        return Runner(Bert(model.layout, model.weights, float_linear, shape), arithmetic.float_type, cpus)
     path = cache / "embedding" / f"{fingerprint(VERSION, model.recipe.recipe)}.ranges.safetensors"
     ranges = safetensors.numpy.load_file(remembered(path, lambda: safetensors.numpy.save(calibrate(model))))
-    return Runner(
-        Bert(model.layout, model.weights, INT8[arithmetic.linear](ranges)), arithmetic.float_type, cpus, shape
-    )
+    graph = PackedBert if arithmetic.shapes.packed else Bert
+    bert = graph(model.layout, model.weights, INT8[arithmetic.linear](ranges), shape)
+    return Runner(bert, arithmetic.float_type, cpus)
 
 
 def candidates() -> list[Arithmetic]:
@@ -99,15 +103,21 @@ def _processor() -> object:
 
 def _trials(model: Model[BertLayout], cache: Path) -> Iterator[Trial]:
     probe, pooling = model.probe, model.layout.pooling_mode
-    timed = pad([max(probe, key=len)] * TIMED_PASSAGES, pooling)
+    timed = pad([max(probe, key=len)[:TIMED_LENGTH]] * TIMED_PASSAGES, pooling)
     for arithmetic in candidates():
         runner = start(model, arithmetic, cache, cpus=1)
-        vectors = Lanes(runner, pooling, cpus=1).embed(probe)
+        vectors = Lanes(runner, pooling, 1, arithmetic.shapes).embed(probe)
         if arithmetic == REFERENCE:
             reference = vectors
         cosines = np.nan_to_num((vectors * reference).sum(1))
         seconds = min(_processor_time(runner, timed) for _ in range(TIMED_RUNS))
-        yield Trial(arithmetic, seconds, float(cosines.mean()), float(cosines.min()))
+        independent = not arithmetic.shapes.packed or _ignores_padding(runner, probe[-TIMED_PASSAGES:], pooling)
+        yield Trial(arithmetic, seconds, float(cosines.mean()), float(cosines.min()), independent)
+
+
+def _ignores_padding(runner: Runner, passages: list[list[int]], pooling: str) -> bool:
+    """A packed passage is padded to its longest batch mate, and each processor has its own kernels for the sums."""
+    return agree(*(runner(pad(passages, pooling, Shapes(pad_to=n * WIDEST_REGISTER))) for n in (1, 8)))
 
 
 def _processor_time(runner: Runner, batch: Batch) -> float:

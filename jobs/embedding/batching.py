@@ -1,5 +1,6 @@
 """Passages to padded batches and back to unit vectors, whatever runs the model."""
 
+import bisect
 import itertools
 import time
 from collections import deque
@@ -30,11 +31,15 @@ class Batch:
 
 @dataclass(frozen=True, slots=True)
 class Shapes:
-    """A batch has at most `tokens`, in rows whose length is a multiple of `pad_to`."""
+    """A batch has at most `tokens`, in rows whose length is a multiple of `pad_to`.
+
+    Where it is `packed`, its padding does not count, and so passages of any lengths can fill it to the brim.
+    """
 
     tokens: int = BATCH_TOKENS
     pad_to: int = PAD_TO
     any_rows: bool = False
+    packed: bool = False
 
 
 Forward = Callable[[Batch], Floats]
@@ -43,7 +48,12 @@ SMALL = Shapes()
 
 
 def group(passages: Sequence[Sequence[int]], cpus: int, shapes: Shapes = SMALL) -> Iterator[list[int]]:
-    """Positions of passages of one padded length, so that padding, and with it a vector, owes nothing to others."""
+    """The positions of each batch's passages."""
+    return (_filling if shapes.packed else _alike)(passages, cpus, shapes)
+
+
+def _alike(passages: Sequence[Sequence[int]], cpus: int, shapes: Shapes) -> Iterator[list[int]]:
+    """Of one padded length, so that padding, and with it a vector, owes nothing to others."""
     lengths = [_padded(len(passage), shapes) for passage in passages]
     tokens = min(shapes.tokens, sum(lengths) // cpus)
     longest_first = sorted(range(len(passages)), key=lengths.__getitem__, reverse=True)
@@ -52,6 +62,26 @@ def group(passages: Sequence[Sequence[int]], cpus: int, shapes: Shapes = SMALL) 
         while left:
             most = min(len(left), max(1, tokens // length))
             yield [left.popleft() for _ in range(most if shapes.any_rows else _rows(most))]
+
+
+def _filling(passages: Sequence[Sequence[int]], cpus: int, shapes: Shapes) -> Iterator[list[int]]:
+    """The longest that fits, over and over. Attention still pays for padding, so that is at most half of a batch."""
+    lengths = [len(passage) for passage in passages]
+    tokens = min(shapes.tokens, packed_size(sum(lengths) // cpus))
+    left = sorted(range(len(passages)), key=lengths.__getitem__)
+    while left:
+        rows = [left.pop()]
+        room, most = tokens - lengths[rows[0]], 2 * tokens // _padded(lengths[rows[0]], shapes)
+        while len(rows) < most and (fitting := bisect.bisect(left, room, key=lengths.__getitem__)):
+            rows.append(left.pop(fitting - 1))
+            room -= lengths[rows[-1]]
+        yield rows
+
+
+def packed_size(tokens: int) -> int:
+    """The first of 8, 16, 24, 32, 48, 64, 96 and so on that holds them."""
+    step = max(PAD_TO, 1 << max(0, tokens.bit_length() - 2))
+    return -(-tokens // step) * step
 
 
 def pad(passages: Sequence[Sequence[int]], pooling_mode: str, shapes: Shapes = SMALL) -> Batch:

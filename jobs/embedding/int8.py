@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from jobs.embedding.batching import PAD_TO, Floats
 from jobs.embedding.cpu import compile_graph
-from jobs.embedding.graph import Bert, Dense, float_linear, floats, integers
+from jobs.embedding.graph import Bert, Dense, float_linear, floats, integers, unfused
 from jobs.embedding.layout import BertLayout
 from jobs.embedding.model import Model
 from jobs.embedding.runtime import op, ov
@@ -78,12 +78,19 @@ class Int8Products:
     def _by_token(self, x: ov.Node, layer: Dense) -> ov.Node:
         """GELU's rare peaks carry meaning, so each token is scaled by its own highest value and nothing is clipped."""
         mean = self._ranges[layer.name][2]
-        # The addition must come first: OpenVINO fuses a later one into ReduceMax, and results then vary by batch.
-        x = op.add(x, floats(GELU_DIP))
-        top = op.reduce_max(x, integers(1), True)
+        x, top = self._lifted(x)
         product, rounded = self._product(_quantised(op.divide(x, top), top=1), layer.weight)
         bias = layer.bias + layer.weight @ mean - rounded @ (mean + GELU_DIP)
-        return self._leave(op.add(op.multiply(product, top), self._row(bias)))
+        return op.add(self._scaled(product, top), floats(bias[None]))
+
+    def _lifted(self, gelu: ov.Node) -> tuple[ov.Node, ov.Node]:
+        """Its values, raised so that none is negative, and a bound on each token's."""
+        # The addition must come first: OpenVINO fuses a later one into ReduceMax, and results then vary by batch.
+        x = op.add(gelu, floats(GELU_DIP))
+        return x, op.reduce_max(x, integers(1), True)
+
+    def _scaled(self, x: ov.Node, top: ov.Node) -> ov.Node:
+        return op.multiply(x, top)
 
     def _product(self, x: ov.Node, weight: Floats) -> tuple[ov.Node, Floats]:
         node, rounded = _int8_weights(weight)
@@ -105,6 +112,15 @@ class Int8Convolutions(Int8Products):
     With AVX2 alone, OpenVINO's int8 matrix product is no faster than float, and its int8 convolution twice as fast.
     """
 
+    def _lifted(self, gelu: ov.Node) -> tuple[ov.Node, ov.Node]:
+        """GELU is never above its input or 0, so the bound is known first, and one pass can do all the rest."""
+        x = gelu.input_value(0)
+        top = op.maximum(op.reduce_max(x, integers(1), True), floats(0))
+        return op.add(_quick_gelu(x), floats(GELU_DIP)), op.add(top, floats(GELU_DIP))
+
+    def _scaled(self, x: ov.Node, top: ov.Node) -> ov.Node:
+        return unfused(op.multiply(self._leave(x), self._leave(top)))
+
     def _product(self, x: ov.Node, weight: Floats) -> tuple[ov.Node, Floats]:
         node, rounded = _int8_weights(weight[:, :, None, None])
         return op.convolution(x, node, [1, 1], [0, 0], [0, 0], [1, 1]), rounded[:, :, 0, 0]
@@ -118,6 +134,20 @@ class Int8Convolutions(Int8Products):
 
     def _leave(self, x: ov.Node) -> ov.Node:
         return op.reshape(op.transpose(x, integers(0, 2, 3, 1)), integers(-1, _channels(x)), False)
+
+
+def _quick_gelu(x: ov.Node) -> ov.Node:
+    """Within 0.009 of GELU, with a fitted polynomial for the normal distribution function.
+
+    No product goes straight into a sum: see `unfused`.
+    """
+    slope = op.add(_squared(_squared(op.add(_squared(x), floats(-17.005)))), floats(59200))
+    share = op.add(op.clamp(op.multiply(op.multiply(slope, x), floats(2.7178e-6)), -0.5, 0.5), floats(0.5))
+    return op.maximum(op.multiply(share, x), floats(-GELU_DIP))
+
+
+def _squared(x: ov.Node) -> ov.Node:
+    return op.power(x, floats(2))
 
 
 def _channels(x: ov.Node) -> int:

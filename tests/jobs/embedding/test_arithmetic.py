@@ -16,6 +16,7 @@ FLOATS = [Trial(REFERENCE, 3.0, 1.0, 1.0), Trial(BF16, 2.0, 0.9999, 0.9999)]
         ((2.5, 0.9994, 0.998), "int8", INT8),
         ((1.0, 0.9980, 0.998), "auto", BF16),
         ((1.0, 0.9994, 0.980), "auto", BF16),
+        ((1.0, 0.9994, 0.998, False), "auto", BF16),
     ],
 )
 def test_the_fastest_faithful_arithmetic_of_the_precision_is_chosen(int8, precision, chosen):

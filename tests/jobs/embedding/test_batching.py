@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jobs.embedding.batching import BATCH_TOKENS, Lanes, Shapes, group, pad
+from jobs.embedding.batching import BATCH_TOKENS, Lanes, Shapes, group, packed_size, pad
+
+PACKED = Shapes(512, 16, packed=True)
 
 
 @given(st.lists(st.integers(2, 128), max_size=300), st.integers(1, 16))
@@ -20,8 +22,25 @@ def test_every_passage_is_batched_once_and_padded_by_its_own_length(lengths, cpu
         assert (batch.mask == 0).sum(1).max() < 8
 
 
-def test_one_document_is_spread_over_all_cores():
-    assert len(list(group([[1] * 64] * 8, cpus=4))) >= 4
+@pytest.mark.parametrize("lengths", [range(2, 129), [128, *[3] * 200], [600, 2]], ids=["mixed", "titles", "too long"])
+def test_packed_batches_hold_every_passage_once_and_bound_their_padding(lengths):
+    passages = [[1] * length for length in lengths]
+    groups = list(group(passages, 2, PACKED))
+    assert sorted(row for rows in groups for row in rows) == list(range(len(passages)))
+    for batch in (pad([passages[row] for row in rows], "mean", PACKED) for rows in groups if len(rows) > 1):
+        assert batch.mask.sum() <= 512
+        assert batch.ids.size <= 1024
+
+
+def test_packed_batches_are_full_and_come_in_few_sizes():
+    lengths = [*range(20, 129)] * 2
+    assert len(list(group([[1] * length for length in lengths], 2, PACKED))) * 512 < 1.03 * sum(lengths)
+    assert {packed_size(tokens) for tokens in range(1, 513)} == {8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512}
+
+
+@pytest.mark.parametrize("shapes", [Shapes(), PACKED])
+def test_one_document_is_spread_over_all_cores(shapes):
+    assert len(list(group([[1] * 64] * 8, 4, shapes))) >= 4
 
 
 def test_batches_come_in_few_shapes():

@@ -3,6 +3,7 @@ import math
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,10 +11,11 @@ import safetensors.numpy
 import tokenizers
 
 from jobs.embedding import arithmetic
-from jobs.embedding.batching import Lanes, unit
-from jobs.embedding.cpu import OFTEN
+from jobs.embedding.batching import Lanes, pad, unit
+from jobs.embedding.cpu import OFTEN, AdaptingRunner, agree
 from jobs.embedding.download import describe_model, fetch_model
 from jobs.embedding.embedder import Embedder
+from jobs.embedding.graph import ANY_SHAPE
 from jobs.embedding.model import open_model
 from schemas.embedding import EmbeddingChoice
 from schemas.errors import SetupError
@@ -87,13 +89,28 @@ def test_ids_are_those_of_the_models_own_tokenizer(model, expected):
 @pytest.mark.parametrize("way", arithmetic.candidates(), ids=" ".join)
 def test_each_arithmetic_is_faithful_whatever_a_passage_is_batched_with(model, expected, way):
     ids, reference = expected
-    lanes = Lanes(arithmetic.start(model, way, CACHE, cpus=1), "mean", cpus=1)
+    lanes = Lanes(arithmetic.start(model, way, CACHE, cpus=1), "mean", 1, way.shapes)
     alone = np.vstack([lanes.embed([row]) for row in ids])
     together = lanes.embed(ids + [[0, *row[-2:0:-1], 2] for row in ids] * 2)[: len(ids)]
     cosines = (alone * reference).sum(1)
     assert cosines.mean() >= (0.99999 if way == arithmetic.REFERENCE else 0.999)
     assert cosines.min() >= 0.99
     assert (alone * together).sum(1).min() >= 0.99999
+
+
+@pytest.mark.parametrize("way", [way for way in arithmetic.candidates() if way.shapes.packed], ids=" ".join)
+def test_the_graph_for_full_batches_gives_the_vectors_of_the_general_one(model, expected, way):
+    shallow = replace(model, layout=model.layout.model_copy(update={"num_hidden_layers": 2}))
+    general, fixed = (arithmetic.start(shallow, way, CACHE, 1, shape) for shape in (ANY_SHAPE, (1, 512)))
+    batch = pad(expected[0] * 2, "mean", way.shapes)
+    assert agree(general(batch), fixed(batch))
+
+
+@pytest.mark.parametrize(("vector", "used"), [([1.0, 1.0], True), ([1.0, 1.001], False)])
+def test_a_graph_of_fixed_shape_is_used_only_if_it_changes_no_vector(vector, used):
+    runner = AdaptingRunner(lambda shape: lambda _: np.array([[1.0, 1.0] if shape == ANY_SHAPE else vector]), set())
+    runner._compile((1, 512), pad([[1, 2]], "mean"))
+    assert bool(runner._fixed) == used
 
 
 def test_threads_get_their_own_unit_vectors(embedder, expected):
