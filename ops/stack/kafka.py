@@ -29,7 +29,11 @@ JAVA_OPTIONS = (
     "-Djdk.net.hosts.file=scratch/hosts",  # Java looks up the machine's name, and must not ask a name server
     "-Dlog4j2.configurationFile=scratch/log4j2.properties",
     "--class-path=scratch/jars/*",
+    "-XX:SharedArchiveFile=scratch/jars/classes.jsa",  # parsed classes. Java does without a missing or damaged file
+    "-XX:+VerifySharedSpaces",
+    "-Xlog:cds*=off,aot*=off",
 )
+ARCHIVE_AT_EXIT = "-XX:+AutoCreateSharedArchive"  # only where there is no sound one
 
 
 def credentials(layout: Layout) -> dict[str, str]:
@@ -48,7 +52,7 @@ def serve(layout: Layout) -> NoReturn:
     write_private(Path("server.properties"), _properties(layout))
     if not Path("data").exists():
         _format(java, environment)
-    os.execve(java[0], [*java, "kafka.Kafka", "server.properties"], environment)
+    os.execve(java[0], [*java, ARCHIVE_AT_EXIT, "kafka.Kafka", "server.properties"], environment)
 
 
 def furnish(folder: Path, cache: Path) -> list[str]:

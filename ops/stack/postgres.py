@@ -94,8 +94,9 @@ def _create_cluster(layout: Layout, programs: Path, data: Path) -> None:
 
     run(programs / "initdb", *INITDB, *LOCALE)
     script = f"CREATE DATABASE kvarn\nALTER ROLE postgres PASSWORD '{layout.secret('postgres')}'\n"
+    unstretched = ("-c", "scram_iterations=1")  # the password is 192 random bits, and every connection would pay
     quiet = ("-c", "exit_on_error=on", "-c", "log_min_error_statement=panic")
-    run(programs / "postgres", "--single", *quiet, "postgres", script=script)
+    run(programs / "postgres", "--single", *unstretched, *quiet, "postgres", script=script)
     (draft / "pg_hba.conf").write_text(f"host all all {LOOPBACK}/32 scram-sha-256\n")
     draft.rename(data)
 

@@ -5,7 +5,6 @@ import tomli_w
 from jobs.embedding.download import download_size
 from jobs.llm.inspection import require_weights
 from ops.cli.output import say
-from ops.prepare import prepare
 from ops.stack import downloads, kafka, postgres, ray_head, readiness, supervisor
 from ops.stack.layout import KVARN_SERVICES, LOOPBACK, SERVERS, Layout, write_private
 from ops.stack.programs import PROGRAMS_OF
@@ -25,8 +24,7 @@ def start(layout: Layout, settings: Settings, servers: list[str]) -> Record:
     addresses = _local_addresses(layout, servers) | {"http_port": settings.http_port or layout.ports()["http"]}
     record = Record(supervisor.start(layout, servers), portable(settings), portable(settings) | addresses)
     resolved = record.settings(settings)
-    readiness.wait_for(layout, resolved, "postgres", "kafka")
-    prepare(resolved)
+    _prepare(layout, resolved)
     with connect(resolved.database_url) as connection:
         forget_heartbeats(connection)
     write_private(layout.settings, tomli_w.dumps(resolved.model_dump(mode="json", exclude_none=True)))
@@ -44,6 +42,13 @@ def start_postgres(layout: Layout, settings: Settings) -> str:
     supervisor.start(layout, ["postgres"])
     readiness.wait_for(layout, settings.replacing({"database_url": postgres.url(layout)}), "postgres")
     return postgres.url(layout)
+
+
+def _prepare(layout: Layout, resolved: Settings) -> None:
+    from ops.prepare import prepare  # loads while the servers start
+
+    readiness.wait_for(layout, resolved, "postgres", "kafka")
+    prepare(resolved)
 
 
 def _refuse_what_cannot_work(settings: Settings, servers: list[str]) -> None:

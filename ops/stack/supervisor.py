@@ -24,7 +24,7 @@ def start(layout: Layout, servers: list[str]) -> int:
     own = {"KVARN_CONFIG": str(layout.settings), "STACK_LAUNCHER": shlex.join(launcher), "PYTHONUNBUFFERED": "1"}
     with layout.log(processes.SUPERVISOR).open("a") as log:
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", "supervisor.supervisord", "--configuration=supervisord.conf"],
+            [sys.executable, "-P", "-m", "ops.stack.supervisord", "--configuration=supervisord.conf"],
             cwd=layout.run,
             env=inherited | NO_REPORTS | own | processes.marked(layout, processes.SUPERVISOR),
             stdin=subprocess.DEVNULL,

@@ -1,22 +1,17 @@
-"""supervisord, made to outlive a full disk. As it comes, it exits at the first line that it cannot log."""
+"""supervisord, looking round more often. Its own pace adds a second to a start or a restart, and two to a stop."""
 
-from contextlib import suppress
 from typing import Any
 
-from supervisor import loggers, supervisord
+from supervisor import poller, supervisord
+
+LOOK_SECONDS = 0.1
 
 
-class ForgivingLog(loggers.RotatingFileHandler):  # type: ignore[misc]
-    def emit(self, record: Any) -> None:
-        with suppress(OSError):
-            if self.stream.closed:  # by a rotation that failed half way
-                self.reopen()
-            super().emit(record)
-
-    def handleError(self) -> None:
-        """The line is lost. Standard error lies on the same disk."""
+class Poller(poller.Poller):  # type: ignore[misc]
+    def poll(self, _: float) -> Any:
+        return super().poll(LOOK_SECONDS)
 
 
 if __name__ == "__main__":
-    loggers.RotatingFileHandler = ForgivingLog
+    poller.Poller = Poller
     supervisord.main()
