@@ -1,5 +1,7 @@
 """Runs one of Kvarn's services in the foreground, until SIGTERM: `python -m ops.service NAME`."""
 
+import atexit
+import gc
 import logging
 import signal
 import sys
@@ -51,6 +53,7 @@ def _stop_on_signal() -> threading.Event:
 
 
 if __name__ == "__main__":
+    atexit.register(gc.freeze)  # no collection on the way out
     try:
         run_service(sys.argv[1])
     except KvarnError as error:

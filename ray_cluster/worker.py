@@ -1,5 +1,6 @@
 """The Ray actors that do the ledger's work. Each imports its models when it starts, so that the driver stays small."""
 
+import gc
 import logging
 import os
 from collections.abc import Mapping, Sequence
@@ -49,6 +50,7 @@ class Worker:
         with connect(settings.database_url) as connection:
             steps = Steps(Embedders(settings, cpus, gpu), settings)
             steps.warm_up(connection)
+        gc.freeze()  # a full collection of the modules and dictionaries would stop every lane
         self._runner = Runner(settings.database_url, id, {PREPARE: steps.prepare, EMBED: steps.embed}, steps.problem)
 
     def run(self) -> None:

@@ -44,6 +44,7 @@ class Language:
         code = self._grammar.get("dictionary")
         self._lemmas: Mapping[str, str] = LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary(code) if code else {}
         self.has_dictionary = bool(code)
+        self._lemma = lru_cache(REMEMBERED_WORDS)(self._lemmas.get)  # the dictionary is decoded for each look
         self.word = lru_cache(REMEMBERED_WORDS)(self._read_word)
         self._takes = lru_cache(REMEMBERED_WORDS)(self._inflects_as)
 
@@ -52,7 +53,7 @@ class Language:
 
     def entry(self, written: str) -> str | None:
         """The dictionary's base form for exactly this spelling. Names stand there with their capital."""
-        return self._lemmas.get(written)
+        return self._lemma(written)
 
     def is_broad(self, lemma: str) -> bool:
         return self._listed.get(lemma.lower()) == "broad"
@@ -87,14 +88,14 @@ class Language:
         return written.istitle() and written in self._lemmas and written.lower() not in self._lemmas
 
     def _name(self, written: str) -> str:
-        return written[:-1] if self._lemmas.get(written) == written[:-1] else self.pattern("genitive").sub("", written)
+        return written[:-1] if self._lemma(written) == written[:-1] else self.pattern("genitive").sub("", written)
 
     def _look_up(self, form: str) -> tuple[str, Role]:
         """A compound that the dictionary lacks inflects like its last part."""
         if not self._lemmas:
             return form, Role.OTHER if self.pattern("not_noun").fullmatch(form) else Role.NOUN
         for cut in (0, *range(2, len(form) - SHORTEST_HEAD + 1)):
-            if head := self._lemmas.get(form[cut:]):
+            if head := self._lemma(form[cut:]):
                 lemma, role = self._classify(form[cut:], head)
                 return form[:cut] + lemma, role
         return form, Role.NOUN
@@ -116,8 +117,8 @@ class Language:
 
     def _inflects_as(self, forms: str, lemma: str) -> bool:
         inflected = (re.sub(ending, new, lemma, count=1) for ending, new in self._grammar.get(forms, []))
-        entries = lemma, self._lemmas.get(lemma, lemma)
-        return any(form != lemma and self._lemmas.get(form) in entries for form in inflected)
+        entries = lemma, self._lemma(lemma) or lemma
+        return any(form != lemma and self._lemma(form) in entries for form in inflected)
 
 
 def language_of(tag: str) -> Language:

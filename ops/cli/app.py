@@ -1,5 +1,7 @@
 """The `kvarn` command: its subcommands, and how an error becomes an exit status."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from io import TextIOWrapper
@@ -42,6 +44,7 @@ def options(
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or Python spends a tenth of a second freeing what the system takes back anyway
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a legacy locale lacks letters that documents have
     try:
