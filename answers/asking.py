@@ -20,7 +20,8 @@ from answers.agent.narrator import Narrator
 from answers.agent.research import NO_ANSWER, Research
 from answers.agent.toolbox import Toolbox
 from answers.agent.veiling import VeiledEmbedders
-from answers.builtin import build_answer, language_of
+from answers.builtin import build_answer
+from answers.builtin.wording import language_of
 from answers.calculations import private_values
 from answers.clipping import clipped
 from answers.guards.register import Register

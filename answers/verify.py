@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from jobs.numbers import Evidence, Figure, read_figures
+from jobs.numbers import Evidence, read_figures
 from schemas.calls import MisstepKind
 from schemas.verify import Number, Original, Submitted, Verified
 
@@ -16,7 +16,8 @@ def verify(item: Submitted) -> Verified:
         return _against_sources(item.text, item.sources)
     language = item.language or ""
     missing = set(Evidence.from_values(item.values or [], language).unsupported(item.text))
-    numbers = [_number(figure, figure not in missing) for figure in read_figures(item.text, language)]
+    figures = read_figures(item.text, language)
+    numbers = [Number(text=one.text, value=_exactly(one.value), supported=one not in missing) for one in figures]
     return Verified(ok=not missing, numbers=numbers)
 
 
@@ -37,10 +38,6 @@ def _against_sources(text: str, originals: list[Original]) -> Verified:
     faults = [one.detail for one in verdict.missteps if one.kind != MisstepKind.UNSUPPORTED_SENTENCE]
     doubted = [verdict.text[start:end] for start, end in verdict.unsupported]
     return Verified(ok=not faults, faults=faults, unsupported=doubted)
-
-
-def _number(figure: Figure, supported: bool) -> Number:
-    return Number(text=figure.text, value=_exactly(figure.value), supported=supported)
 
 
 def _exactly(value: Decimal) -> int | float | str:

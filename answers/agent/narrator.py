@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from answers.agent.models import client_of, within
-from answers.builtin import language_of
+from answers.builtin.wording import language_of
 from answers.data_files import toml_beside
 from answers.resources import Resources
 from jobs.grounding import Source, language_name

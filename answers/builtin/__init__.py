@@ -12,8 +12,6 @@ from schemas.access import Grant
 from schemas.answers import Answer, Outcome
 from store.database import storable
 
-__all__ = ["build_answer", "cannot_answer", "language_of"]
-
 
 def build_answer(resources: Resources, grant: Grant, question: str, found: Register) -> Answer:
     """`found` is what a model had been shown before it failed. A table from its own SQL is no evidence."""

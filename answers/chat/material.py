@@ -7,7 +7,8 @@ from pydantic import BaseModel
 from answers.agent.toolbox import Step, Toolbox
 from answers.builtin.calculated import asks_for_figures, from_calculation
 from answers.builtin.wording import wording_for
-from answers.chat.news import Listing, sources_on, stories_for
+from answers.chat.news.following import sources_on
+from answers.chat.news.listing import Listing, stories_for
 from answers.chat.scene import Scene, latest_list
 from answers.notes import note
 from answers.tools.results import Result, Source, fitting

@@ -16,7 +16,7 @@ from answers.chat import memory
 from answers.chat.assistant import Plan, plan_for
 from answers.chat.desk import best_draft
 from answers.chat.material import Material, material_for
-from answers.chat.modes import modes_of
+from answers.chat.modes import BUILT_IN
 from answers.chat.numbering import in_order_told, renumbered
 from answers.chat.relay import RelayedModel
 from answers.chat.replies import built_reply
@@ -64,7 +64,7 @@ class OpenTurn:
         resources, said, chatting = inquiry.resources, inquiry.question, inquiry.resources.settings.chat
         persona = _persona(chatting, message.persona)
         now = datetime.now(UTC).astimezone(zone_named(storable(message.timezone or "")))
-        self._inquiry, self._modes, self._relayed = inquiry, modes_of(chatting), relayed
+        self._inquiry, self._modes, self._relayed = inquiry, BUILT_IN | chatting.modes, relayed
         self._chat = chat = memory.open_chat(resources.pool, reader, message.chat, message.person)
         intent = understand(said, chat.history, self._modes, now.date())
         self._notes = [note("long_message", intent.language)] if len(said) < len(storable(message.message)) else []

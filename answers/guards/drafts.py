@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from answers.guards.citations import Citations
 from answers.guards.claims import Claim
-from answers.guards.figures import figure_missteps, missing_notes
+from answers.guards.figures.checking import figure_missteps
+from answers.guards.figures.notes import missing_notes
 from answers.guards.layout import Sentence, sentences_of
 from answers.guards.marks import DOUBT, documents_in, renumbered, tables_in
 from answers.guards.quotations import Quotations

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated
 from uuid import uuid4
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from answers.matrix.browsing import Entry, entries
 from answers.matrix.desk import take_up
@@ -31,10 +31,8 @@ def own_id() -> str:
     return f"own-{uuid4().hex[:12]}"
 
 
-class Cells(BaseModel):
+class Cells(BaseModel, extra="forbid"):
     """A cell that is left out stays as it is, and an empty one is emptied."""
-
-    model_config = ConfigDict(extra="forbid")
 
     owner: Cell | None = None
     answer: Cell | None = None

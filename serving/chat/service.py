@@ -4,7 +4,7 @@ import asyncio
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
-from answers.builtin import language_of
+from answers.builtin.wording import language_of
 from answers.chat.memory import Reader
 from answers.chat.relay import Relay, RelayedModel
 from answers.chat.turn import respond

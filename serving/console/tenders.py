@@ -12,7 +12,7 @@ from urllib.parse import quote, urlencode
 
 from fastapi import APIRouter, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from answers.matrix import desk
 from answers.matrix.browsing import Entry, Filters, Wanted, entries
@@ -49,10 +49,8 @@ class Spot(Filters):
         return f"{pack_path(pack)}{ending}?{urlencode(query)}"
 
 
-class RowForm(Ruling):
+class RowForm(Ruling, extra="ignore"):
     """A form is flat, and each of its buttons has a field."""
-
-    model_config = ConfigDict(extra="ignore")
 
     before_owner: Cell = ""
     before_answer: Cell = ""

@@ -6,10 +6,10 @@ import pytest
 
 import tests.conftest as for_one_test
 from answers import tools
-from answers.builtin import build_answer, cannot_answer, language_of
+from answers.builtin import build_answer, cannot_answer
 from answers.builtin.calculated import from_table
 from answers.builtin.periods import read_period
-from answers.builtin.wording import wording_for
+from answers.builtin.wording import language_of, wording_for
 from answers.guards.register import Register
 from answers.resources import Resources
 from schemas.access import OWNER, Grant

@@ -11,8 +11,6 @@ from answers.guards.register import Register
 from schemas.answers import Answer
 from schemas.chat import Act, Item
 
-__all__ = ["built_reply"]
-
 REPLIES = {Act.NEWS: digest, Act.MORE: more, Act.REWORK: rework, Act.TALK: talk, Act.RECALL: recall, Act.FORGET: forget}
 
 

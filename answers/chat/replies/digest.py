@@ -1,7 +1,6 @@
 """The news of a period, as a numbered list."""
 
-from answers.chat.news import Listing, stories_for
-from answers.chat.news.listing import Entry
+from answers.chat.news.listing import Entry, Listing, stories_for
 from answers.chat.news.quoting import lead
 from answers.chat.replies.draft import Draft
 from answers.chat.replies.forms import Piece, write

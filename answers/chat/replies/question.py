@@ -1,8 +1,8 @@
 """A question in a chat gets the built-in answer, and in the detailed mode also what its sources go on to say."""
 
 from answers.builtin import build_answer
-from answers.chat.news import stories_for
 from answers.chat.news.following import as_items, read
+from answers.chat.news.listing import stories_for
 from answers.chat.news.quoting import Said, fresh, sentences_cited
 from answers.chat.replies.digest import write_listing
 from answers.chat.replies.draft import Draft, voices_of

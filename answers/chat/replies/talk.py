@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from answers.chat.modes import BUILT_IN
-from answers.chat.news import stories_for
+from answers.chat.news.listing import stories_for
 from answers.chat.news.quoting import lead
 from answers.chat.news.subjects import subject_in, subjects_of
 from answers.chat.replies.draft import Draft

@@ -11,7 +11,8 @@ import pytest
 import tests.conftest as for_one_test
 from answers import tools
 from answers.chat.modes import BUILT_IN
-from answers.chat.news import fitting, sources_on
+from answers.chat.news import fitting
+from answers.chat.news.following import sources_on
 from answers.chat.replies import built_reply
 from answers.chat.replies.phrases import PHRASES
 from answers.chat.scene import Scene

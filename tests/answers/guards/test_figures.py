@@ -6,7 +6,8 @@ from decimal import Decimal
 import pytest
 
 from answers.guards.claims import Claim
-from answers.guards.figures import figure_missteps, missing_notes
+from answers.guards.figures.checking import figure_missteps
+from answers.guards.figures.notes import missing_notes
 from answers.tools.results import Source
 from schemas.tables import Column, Table
 
