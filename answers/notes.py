@@ -1,8 +1,8 @@
 """What the server itself tells a reader beside an answer. No note is made of a model's words, which nothing checks."""
 
-from answers.data_files import toml_beside
+from schemas.word_files import read_toml
 
-NOTES: dict[str, dict[str, str]] = toml_beside(__file__)
+NOTES: dict[str, dict[str, str]] = read_toml(__file__, "notes.toml")
 
 
 def note(name: str, language: str, *values: object) -> str:

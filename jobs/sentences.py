@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from jobs.word_files import read_word_sets
 from schemas.results import Span
+from schemas.word_files import read_word_sets
 
 WORDS = read_word_sets(__file__, "sentences.toml")
 LINE_BREAKS = "\n\r\v\f\x85\u2028\u2029"

@@ -33,7 +33,7 @@ class Log:
         self._outcome: Outcome | None = None
         self._veil, self._fallbacks = veil, list[Misstep]()
         used = [text for name, text in prompts.texts.items() if name.startswith(prompt_prefix)]
-        recipe = json.dumps([casting.model.name, casting.role.model_dump(exclude={"model"}), used], default=str)
+        recipe = json.dumps([*casting.recipe_parts, used], default=str)
         self._recipe = hashlib.sha256(recipe.encode()).hexdigest()[:16]
 
     def blame(self, missteps: Iterable[Misstep]) -> None:

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 
 from answers.agent.models import client_of, within
 from answers.builtin.wording import language_of
-from answers.data_files import toml_beside
 from answers.resources import Resources
 from jobs.grounding import Source, language_name
 from jobs.llm.prompt_files import Prompts
@@ -17,6 +16,7 @@ from schemas.answers import Finding
 from schemas.calls import Call, Misstep, MisstepKind, Reply
 from schemas.errors import KvarnError
 from schemas.models import Casting, Model
+from schemas.word_files import read_toml
 from store.model_calls import record_consultation
 from store.model_servers import with_servers
 
@@ -26,7 +26,7 @@ SEARCHES = ("text_search", "semantic_search")
 STAGES = LOOKING, WRITING, JUDGING, REVISING = [
     Finding(tool=stage) for stage in ("looking", "writing", "judging", "revising")
 ]
-PHRASES: dict[str, dict[str, str]] = toml_beside(__file__)
+PHRASES: dict[str, dict[str, str]] = read_toml(__file__, "narrator.toml")
 ASCII_RUN = re.compile(r"[!-~]+")
 LIKE_AN_ID = re.compile(r"[\d\[\]<>]|\w[:/.@]+\w")
 

@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from cachetools import LRUCache, cached
 
-from answers.data_files import toml_beside
 from answers.resources import Resources
 from jobs.embedding.batching import Floats
 from jobs.embedding.embedder import Embedder
 from jobs.embedding.recent import embed_once
 from schemas.errors import UnavailableError
+from schemas.word_files import read_toml
 from store.database import Connection
 from store.vectors import active_set
 
-TEXTS = toml_beside(__file__, "yardstick.toml")
+TEXTS = read_toml(__file__, "yardstick.toml")
 VAGUENESS_WEIGHT = 0.6
 MOST_TOKENS = 250  # for one topic: a tenth of a second of a processor
 

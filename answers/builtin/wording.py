@@ -4,11 +4,11 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from answers.data_files import words_by_language
 from jobs.cleaning import language as detection
 from jobs.terms.words import KANJI_AND_KANA, LETTER
+from schemas.word_files import read_languages
 
-LISTS = words_by_language(__file__)
+LISTS = read_languages(__file__)
 # Japanese has no spaces: a run of kanji or of katakana is a word, and hiragana is taken for grammar.
 WORD = re.compile(rf"{LETTER}+(?:[-.,]\d+)*|[ァ-ヺー]+|[々一-鿿]+")
 EDGE = rf"(?!(?<={LETTER}){LETTER})"  # slow to compile if it must ignore case

@@ -2,9 +2,9 @@
 
 import re
 
-from answers.data_files import toml_beside
+from schemas.word_files import read_toml
 
-WORDS: dict[str, str] = toml_beside(__file__, "words.toml")
+WORDS: dict[str, str] = read_toml(__file__, "words.toml")
 
 FIRST_DOCUMENT, FIRST_TABLE = 0xF0000, 0x100000
 GAP = "\ue000"  # where a citation was struck

@@ -10,9 +10,9 @@ from jobs.summary.report import LISTS, find_report
 from jobs.summary.selection import bounded
 from jobs.summary.sentences import FULL_STOP, QUOTATION
 from jobs.terms.words import WORD, Language, inflected_keys, key, pairs
-from jobs.word_files import read_toml
 from schemas.keywords import Article, Citation
 from schemas.results import Span, fingerprint
+from schemas.word_files import read_toml
 
 CUES = read_toml(__file__, "cues.toml")
 RECIPE = fingerprint("evidence", 1, CUES, LISTS)

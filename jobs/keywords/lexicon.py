@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 
 from jobs.summary.language import NEVER, REMEMBERED_WORDS, Word, language_of
 from jobs.summary.language import WORD_LISTS as SUMMARY_LISTS
-from jobs.word_files import language_code, read_languages
+from schemas.word_files import language_code, read_languages
 
 WORD_LISTS = read_languages(__file__)
 TITLE_WEIGHT = 3  # a mention in the title counts as this many in the text

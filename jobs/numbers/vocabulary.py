@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
 
 from jobs.numbers.figure import Unit
-from jobs.word_files import language_code, read_languages
+from schemas.word_files import language_code, read_languages
 
 TABLES = read_languages(__file__)
 COMMON = TABLES["common"]

@@ -9,7 +9,7 @@ from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
 
 from jobs.privacy.labels import MASK
 from jobs.terms.words import KANJI_AND_KANA, LONGEST_WORD
-from jobs.word_files import read_word_sets
+from schemas.word_files import read_word_sets
 
 LISTS = read_word_sets(__file__, "words.toml")
 REMEMBERED_WORDS = 200_000

@@ -4,7 +4,7 @@ import re
 
 from jobs.reading.markers import split_marker
 from jobs.sentences import CLOSERS
-from jobs.word_files import read_word_sets
+from schemas.word_files import read_word_sets
 
 WORDS = read_word_sets(__file__, "words.toml")
 WORD = re.compile(r"[^\W\d_]+")

@@ -9,9 +9,9 @@ import numpy as np
 
 from jobs.embedding.batching import Floats, unit
 from jobs.stories.words import find_roles, hashed, weigh_words
-from jobs.word_files import language_code
 from schemas.results import Document, EmbeddingRecipe, Span, Vector, fingerprint
 from schemas.stories import Role, Sketch
+from schemas.word_files import language_code
 
 HALF_WEIGHT_AT = 300  # characters into the text
 TITLE_SHARE = 0.3

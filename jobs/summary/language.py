@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
 
-from jobs.word_files import language_code, read_languages
+from schemas.word_files import language_code, read_languages
 
 WORD_LISTS = read_languages(__file__)
 NEVER = re.compile("(?!)")

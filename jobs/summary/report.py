@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from jobs.sentences import find_sentences, trimmed
-from jobs.word_files import read_toml
 from schemas.results import Span
+from schemas.word_files import read_toml
 
 LISTS = read_toml(__file__, "news.toml")
 FURNITURE, CREDIT, DATELINE, TAIL, CUT_SHORT = (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from jobs.support.original import Original
-from jobs.word_files import read_toml
+from schemas.word_files import read_toml
 
 WORDS = read_toml(__file__, "words.toml")
 PARTIES = {code: re.compile(name) for code, name in WORDS["parties"].items()}

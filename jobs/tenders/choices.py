@@ -1,7 +1,7 @@
 """The directives and categories in force: Kvarn's own, as the settings change them."""
 
-from jobs.word_files import read_toml
 from schemas.extraction import Extraction
+from schemas.word_files import read_toml
 
 
 def directives(settings: Extraction) -> dict[str, str]:

@@ -7,10 +7,10 @@ from functools import cache
 from itertools import chain, product
 from pathlib import PurePosixPath
 
-from jobs.word_files import read_toml
 from schemas.papers import Clause, Form
 from schemas.results import fingerprint
 from schemas.tenders import FileType
+from schemas.word_files import read_toml
 
 SIGNS = read_toml(__file__, "file_types.toml")
 RECIPE = fingerprint("file types", 1, list(SIGNS.items()))

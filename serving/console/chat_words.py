@@ -4,7 +4,7 @@ import re
 
 from pydantic import BaseModel
 
-from answers.data_files import toml_beside
+from schemas.word_files import read_toml
 
 
 class Words(BaseModel):
@@ -16,7 +16,9 @@ class Words(BaseModel):
     suggestions: list[str]
 
 
-WORDS = {language: Words(language=language, **fields) for language, fields in toml_beside(__file__).items()}
+WORDS = {
+    language: Words(language=language, **fields) for language, fields in read_toml(__file__, "chat_words.toml").items()
+}
 
 
 def words_for(languages: str) -> Words:

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from answers.builtin.wording import whole
-from answers.data_files import toml_beside
 from jobs.terms.words import UNSPACED, WORD, inflected_keys, plain_keys
+from schemas.word_files import read_toml
 
 EITHER = re.compile(r"\s*(?:[,、/]|\s(?:and|or|och|eller|&)\s|(?<![ぁ-ゖ])[とや](?![ぁ-ゖ]))\s*")
 MOST_ALTERNATIVES = 4
@@ -24,7 +24,7 @@ def _subject(gist: str, names: str, said: str = "", signs: str = "", is_weather:
     return Subject(sought, only_said, telling, gist, is_weather)
 
 
-SUBJECTS = [_subject(**one) for one in toml_beside(__file__)["subjects"]]
+SUBJECTS = [_subject(**one) for one in read_toml(__file__, "subjects.toml")["subjects"]]
 BY_NAME = {name.casefold(): subject for subject in SUBJECTS for name in (*subject.names, *subject.said)}
 BY_FORM = {key: BY_NAME[name] for name in BY_NAME if WORD.fullmatch(name) for key in inflected_keys(name)}
 

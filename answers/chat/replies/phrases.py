@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 
 from answers.clipping import clipped
-from answers.data_files import words_by_language
+from schemas.word_files import read_languages
 
-PHRASES = words_by_language(__file__)
+PHRASES = read_languages(__file__)
 BRACKETS = str.maketrans("[]［］【】", "()()()")
 LONGEST_ECHO = 120
 

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from answers.builtin.wording import SCRIPTS, WORD, language_of, whole, wording_for
-from answers.data_files import words_by_language
+from schemas.word_files import read_languages
 
 MARKS = ",.!?;:、。"
 SHARED = {"start": rf"(?:^|(?<=[{MARKS}])) ?", "end": rf"(?= ?(?:[{MARKS}]|$))", "plain": f"[^{MARKS}]"}
@@ -61,7 +61,7 @@ class Words:
 
 @cache
 def _all_words() -> dict[str, Words]:
-    return {language: Words(language, data) for language, data in words_by_language(__file__).items()}
+    return {language: Words(language, data) for language, data in read_languages(__file__).items()}
 
 
 def words_for(language: str) -> Words:

@@ -10,7 +10,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from jobs.word_files import read_languages
+from schemas.word_files import read_languages
 
 WORD_LISTS = read_languages(__file__)
 ANY = "any"

@@ -10,10 +10,10 @@ from jobs.tenders.builtin import context, figures, structure, wording
 from jobs.tenders.builtin.lexicon import WORD_LISTS
 from jobs.tenders.builtin.statements import Statement, statements_of
 from jobs.tenders.windows import Reader, Reading, Window
-from jobs.word_files import read_toml
 from schemas.papers import Clause
 from schemas.results import Vector, fingerprint
 from schemas.tenders import FileType
+from schemas.word_files import read_toml
 
 if TYPE_CHECKING:
     from jobs.embedding.batching import Floats

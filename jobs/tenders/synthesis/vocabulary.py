@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from jobs.tenders.traits.lexicon import REMEMBERED_TEXTS, WordFiles, spaced
 from jobs.tenders.traits.vocabulary import GRAMMATICAL
-from jobs.word_files import read_languages
+from schemas.word_files import read_languages
 
 WORDS = WordFiles(read_languages(__file__))
 PATTERNS = WORDS.patterns("patterns")

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from jobs.numbers.vocabulary import TABLES, Vocabulary
 from jobs.tenders.traits.lexicon import WordFiles
-from jobs.word_files import language_code, read_languages
+from schemas.word_files import language_code, read_languages
 
 WORDS = WordFiles(read_languages(__file__))
 PATTERNS = WORDS.patterns("patterns")
