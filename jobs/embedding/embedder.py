@@ -16,6 +16,7 @@ from jobs.embedding.arithmetic import choose, start
 from jobs.embedding.batching import Floats, Lanes, unit
 from jobs.embedding.cpu import QUERY_SHAPES, AdaptingRunner
 from jobs.embedding.download import require_same
+from jobs.embedding.graph import Shape
 from jobs.embedding.layout import BertLayout, Layout
 from jobs.embedding.model import Model, open_model
 from jobs.embedding.tokenizer import Tokenizer
@@ -120,6 +121,6 @@ def _start(model: Model[Layout], cache: Path, cpus: int, gpu: bool, for_queries:
             return pytorch.on_processor(model, cpus)
     bert = cast(Model[BertLayout], model)
     arithmetic = choose(bert, model.choice.precision, cache)
-    frequent = QUERY_SHAPES if for_queries else {(1, arithmetic.shapes.tokens)}
+    frequent: set[Shape] = QUERY_SHAPES if for_queries else {(1, arithmetic.shapes.tokens)}
     runner = AdaptingRunner(partial(start, bert, arithmetic, cache, cpus), frequent)
     return Lanes(runner, bert.layout.pooling_mode, cpus, arithmetic.shapes), ", ".join(arithmetic)
