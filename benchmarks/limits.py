@@ -1,12 +1,14 @@
 """Each stated limit, from both sides: `python -m benchmarks.limits [NAME...]`.
 
 An input is read at a tenth of the limit, just under it and at twice the limit, each time in a child process with a cap
-on memory and processor time. The first two must be taken, in proportion, and the last refused.
+on memory and processor time (Linux only). The first two must be taken, in proportion, and the last refused.
 """
 
 import argparse
+import ctypes
 import json
 import logging
+import math
 import multiprocessing
 import resource
 import sys
@@ -84,7 +86,7 @@ def zips(depth: int) -> bytes:
 
 
 def with_member(archive: bytes, size: int) -> bytes:
-    return zipped(unzipped(archive) | {"a.jsonl": b" " * size}, compress=True)
+    return zipped(unzipped(archive) | {"a.jsonl": (b" " * 9999 + b"\n") * (size // 10_000)}, compress=True)
 
 
 def source(name: str) -> Target:
@@ -130,7 +132,9 @@ LIMITS = {
     "a zip's spare bytes": Limit(64 * MIB, source("a.zip"), lambda n: with_member(zips(1), n)),
     "a text's characters": Limit(2_000_000, cleaned("text"), prose),
     "characters from HTML": Limit(2_000_000, cleaned("html"), lambda n: b"<p>%b</p>" % SENTENCE * (n // 51)),
-    "levels of HTML": Limit(44_000, cleaned("html"), lambda n: nested(b"<div>", b"Ja.", b"</b>", n)),
+    "HTML's depth times its end tags": Limit(
+        2_000_000_000, cleaned("html"), lambda n: nested(b"<div>", b"Ja.", b"</b>", math.isqrt(n))
+    ),
     "a feed's bytes": Limit(32 * MIB, FEED, lambda n: rss(b"<a>%b</a>" % prose(9993) * (n // 10_001))),
     "a feed's entries": Limit(50_000, FEED, lambda n: rss(b"", n)),
     "a feed's tags": Limit(1_000_000, FEED, lambda n: rss(b"<a/>" * n)),
@@ -171,6 +175,7 @@ def _read(limit: Limit, size: int, results: Connection) -> None:
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
     raw = limit.make(size)
+    ctypes.CDLL(None).malloc_trim(0)  # or the parser would reuse, unseen, the memory that this has freed
     Path("/proc/self/clear_refs").write_text("5")  # forgets the peak that making the input has set
     before, started = _peak(), time.process_time()
     verdict = "taken" if limit.target.accepts(raw) else "refused"

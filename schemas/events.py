@@ -22,7 +22,7 @@ from pydantic import (
 
 from schemas.errors import BadInputError
 from schemas.kinds import Kind
-from schemas.packs import source_id_in
+from schemas.packs import NO_ADDRESS, STEPS_IN_A_PATH, source_id_in
 
 MAX_EVENT_BYTES = 16 * 2**20
 MAX_METADATA_DEPTH = 20
@@ -165,6 +165,8 @@ class Event(Identity):
             raise ValueError(f"has {' and '.join(bodies)}: give only one")
         if bodies[0] in ("file", "manifest") and not (self.kind is Kind.TENDER and self.pack):
             raise ValueError(f'a {bodies[0]} belongs to a tender pack: give "kind": "tender" and a pack')
+        if self.kind is Kind.TENDER and self.pack_name in STEPS_IN_A_PATH:
+            raise ValueError(NO_ADDRESS)
         return self
 
 

@@ -10,12 +10,16 @@ from schemas.kinds import Kind
 IN_THE_STORE = "kvarn:"  # the uri of a file that its sender has put into the store
 LONGEST_ID = 600
 LONGEST_NAME = 200
+STEPS_IN_A_PATH = (".", "..")  # browsers resolve these, however they are escaped
+NO_ADDRESS = "a pack that is called . or .. cannot have an address: give it another name"
 
 
 def pack_name(typed: str) -> str:
     name = unicodedata.normalize("NFC", " ".join(typed.split()))
     if not (name and name.isprintable() and len(name) <= LONGEST_NAME):
         raise BadInputError(f"give the pack a name of 1 to {LONGEST_NAME} printable characters")
+    if name in STEPS_IN_A_PATH:
+        raise BadInputError(NO_ADDRESS)
     return name
 
 

@@ -1,7 +1,6 @@
 """Settings: `kvarn.toml`, overridden by `KVARN_*` variables."""
 
 import os
-import tomllib
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Annotated, Any, Self, get_args
@@ -13,13 +12,14 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from schemas.assistant import Chatting
 from schemas.embedding import EmbeddingChoice, Pooling, Precision
-from schemas.errors import SetupError
+from schemas.errors import BadInputError, SetupError
 from schemas.events import describe
 from schemas.extraction import Extraction
 from schemas.listening import LOOPBACK, Address, Origin, Public
 from schemas.models import ApiKey, BaseUrl, Casting, Model, Role, RoleName, base_url
 from schemas.monitor import Monitoring
 from schemas.nightly import Nightly
+from schemas.own_files import own_text, parsed
 
 DEFAULT_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # A role that names no model takes that of another.
@@ -31,7 +31,15 @@ FOLLOWS: dict[RoleName, RoleName] = {
     "desk": "writer",
 }
 
-Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+
+def _expanded(path: Path) -> Path:
+    try:
+        return path.expanduser().resolve()
+    except (OSError, RuntimeError):
+        raise ValueError("leads to no folder: write the home folder as ~/, or give the whole path") from None
+
+
+Folder = Annotated[Path, AfterValidator(_expanded)]
 
 
 class Settings(BaseSettings):
@@ -167,7 +175,8 @@ class Settings(BaseSettings):
     @field_validator("embedding_tokenizer")
     @classmethod
     def _means_the_same_anywhere(cls, name: str | None) -> str | None:
-        return str(folder.absolute()) if name and (folder := Path(name).expanduser()).is_dir() else name
+        folder = os.path.expanduser(name or "")  # noqa: PTH111 (pathlib raises for ~name, and for a long name)
+        return str(Path(folder).absolute()) if os.path.isdir(folder) else name  # noqa: PTH112
 
     @model_validator(mode="after")
     def _embedding_runs_in_one_place(self) -> Self:
@@ -218,12 +227,14 @@ def load_settings() -> Settings:
     path = settings_file()
     try:
         wanted = path.exists() or os.environ.get("KVARN_CONFIG")
-        written = tomllib.loads(path.read_text("utf-8-sig")) if wanted else {}
+        written = parsed(own_text(path)) if wanted else {}
         if isinstance(written.get("kafka"), dict):
             written["kafka"] = _dotted(written["kafka"])
         return Settings(**written)
-    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
-        raise SetupError(f"{path} cannot be read as TOML in UTF-8: {error}") from error
+    except BadInputError as error:
+        raise SetupError(f"{path} {error}.") from None
+    except OSError as error:
+        raise SetupError(f"{path} cannot be read: {error.strerror}.") from error
     except ValidationError as error:
         raise SetupError(f"Wrong setting in {path} or a KVARN_ variable. {describe(error)}") from None
     except SettingsError as error:

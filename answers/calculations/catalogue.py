@@ -9,8 +9,9 @@ from pydantic import ValidationError
 
 from answers.calculations.declaration import Calculation
 from schemas.access import Grant
-from schemas.errors import NotFoundError, SetupError
+from schemas.errors import BadInputError, NotFoundError, SetupError
 from schemas.events import describe
+from schemas.own_files import own_text, parsed
 from schemas.settings import Settings
 
 
@@ -55,11 +56,11 @@ def declared(settings: Settings) -> Catalogue:
         return Catalogue(broken={"": f"The folder of calculations, {folder}, cannot be read: {error.strerror}."})
     for name, path in paths.items():
         try:
-            found.sound[name] = _operators(name, path.read_text("utf-8-sig"))
+            found.sound[name] = _operators(name, own_text(path))
         except ValidationError as error:
             found.broken[name] = f"{path} is no calculation: {describe(error)}."
-        except (OSError, ValueError) as error:
-            found.broken[name] = f"{path} cannot be read as TOML in UTF-8: {error}."
+        except BadInputError as error:
+            found.broken[name] = f"{path} {error}."
     return found
 
 
@@ -72,7 +73,7 @@ def _files(folder: Path) -> dict[str, Path]:
 @lru_cache(maxsize=1024)
 def _operators(name: str, text: str) -> Calculation:
     """No file can open itself to a caller who does not see everything."""
-    return Calculation.model_validate(tomllib.loads(text) | {"name": name, "kinds": []})
+    return Calculation.model_validate(parsed(text) | {"name": name, "kinds": []})
 
 
 @cache

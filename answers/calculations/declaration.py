@@ -1,9 +1,10 @@
 """A calculation, as its TOML file declares it."""
 
 import re
+import unicodedata
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, Field, field_validator, model_validator
 
 from answers.calculations.parameters import TYPES, Parameter
 from answers.calculations.periods import FORMS
@@ -18,7 +19,9 @@ PERIOD = {
     "until": "Where it ends, included, written as period is.",
 }
 
-Text = Annotated[str, Field(min_length=1)]
+# An å that was saved as two code points would match no row and no question.
+COMPOSED = AfterValidator(lambda text: unicodedata.normalize("NFC", text))
+Text = Annotated[str, Field(min_length=1), COMPOSED]
 
 
 class DeclaredColumn(BaseModel, extra="forbid", frozen=True):
@@ -52,8 +55,10 @@ class Calculation(BaseModel, extra="forbid", frozen=True, hide_input_in_errors=T
     name: str
     title: Text
     description: Text
-    keywords: list[str] = []
-    database: Text | None = Field(None, repr=False, exclude=True, description="Unset, Kvarn's own api views.")
+    keywords: list[Annotated[str, COMPOSED]] = []
+    database: str | None = Field(
+        None, min_length=1, repr=False, exclude=True, description="Unset, Kvarn's own api views."
+    )
     kinds: list[Kind] = Field([], description="Whoever sees these may run it. With none, only who sees everything.")
     sql: Text
     parameters: dict[str, Parameter] = {}

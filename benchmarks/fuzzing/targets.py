@@ -8,7 +8,9 @@ from contextlib import redirect_stderr
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, partial
+from itertools import cycle
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
@@ -29,6 +31,7 @@ from answers.search import query
 from answers.tools.results import Source
 from answers.verify import verify
 from benchmarks.fuzzing import seeds
+from benchmarks.fuzzing.mutations import mutated, pumped
 from benchmarks.fuzzing.seeds import samples, written
 from jobs.cleaning import clean
 from jobs.embedding.model import open_model
@@ -70,6 +73,7 @@ from streams.feeds.parsing.dates import read_date
 from streams.feeds.parsing.opml import read_opml, write_opml
 from streams.sources.files import read_paths
 
+BRIEF = 25  # cases for each parser in the tests
 TODAY = date(2027, 1, 2)
 SITE = "https://harbour.example/feed.xml"
 SETTINGS = Settings()
@@ -93,6 +97,11 @@ class Target:
                 raise
             return False
         return True
+
+    def try_briefly(self) -> None:
+        assert all(map(self.accepts, self.seeds)), "the seeds are sound"
+        for case, seed in zip(range(BRIEF), cycle(self.seeds)):
+            self.accepts(mutated(seed, Random(case)) if case % 5 else pumped(seed, Random(case), 300))
 
 
 def as_text(read: Callable[[str], object]) -> Callable[[bytes], object]:
@@ -288,7 +297,7 @@ def with_a_store(url: str, reader: str) -> dict[str, Target]:
 
     def condition(where: str) -> None:
         with connect(url) as connection:
-            check_condition(connection, TableName("public", "documents"), where)
+            check_condition(connection, TableName("kvarn", "documents"), where)
 
     return {
         "SQL": Target(as_text(lambda sql: run_sql(reader, sql, 10, 5)), written("sql")),

@@ -99,7 +99,7 @@ class ModelClient:
 
 
 def _reply_in(answer: Answer) -> Reply | None:
-    with suppress(ValueError, RecursionError):
+    with suppress(ValueError):
         return read_reply(answer) if answer.status == 200 else None
     return None
 

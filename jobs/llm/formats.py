@@ -14,6 +14,19 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 FENCED = re.compile(r"^```[a-zA-Z]*[ \t]*\n(.*?)^```", re.DOTALL | re.MULTILINE)
 LONGEST_REPLY = 100_000
+DEEPEST = 20
+
+
+class _Loader(yaml.BaseLoader):
+    """Refuses what costs far more than its length: an alias repeats a value, and open brackets slow each token."""
+
+    def fetch_alias(self) -> None:
+        raise ValueError("it has a value that starts with *: put it in quotation marks")
+
+    def save_possible_simple_key(self) -> None:
+        if self.flow_level > DEEPEST:
+            raise RecursionError
+        super().save_possible_simple_key()  # type: ignore[no-untyped-call]
 
 
 def parse(text: str, format: Format, shape: type[Shape]) -> Shape:
@@ -40,6 +53,6 @@ def _json(text: str) -> object:
 def _yaml(text: str) -> object:
     """Every value is read as text, so that the tag `no` and the time 12:30 stay what they are."""
     try:
-        return yaml.load(fenced[1] if (fenced := FENCED.search(text)) else text, yaml.BaseLoader)
+        return yaml.load(fenced[1] if (fenced := FENCED.search(text)) else text, _Loader)
     except yaml.YAMLError as error:
         raise ValueError(f"it is not YAML: {getattr(error, 'problem', None) or 'a character is not allowed'}") from None

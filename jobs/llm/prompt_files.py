@@ -3,7 +3,8 @@
 from pathlib import Path
 from string import Template
 
-from schemas.errors import SetupError
+from schemas.errors import BadInputError, SetupError
+from schemas.own_files import own_text
 
 BUNDLED = Path(__file__).parent / "prompts"
 
@@ -20,7 +21,7 @@ class Prompts:
         self.texts = {path.stem: path.read_text("utf-8").strip() for path in sorted(BUNDLED.glob("*.txt"))}
         if own_folder and not own_folder.is_dir():
             raise SetupError(f"prompts: {own_folder} is not a folder.")
-        for path in own_folder.glob("[!.]*.txt") if own_folder else ():
+        for path in own_folder.glob("[!.]*.[Tt][Xx][Tt]") if own_folder else ():
             self.texts[path.stem] = self._read_override(path)
 
     def fill(self, name: str, **values: str) -> str:
@@ -31,9 +32,9 @@ class Prompts:
         if path.stem not in self.texts:
             raise SetupError(f"prompts: {path} replaces nothing. The prompts are {', '.join(self.texts)}.")
         try:
-            text = path.read_text("utf-8-sig").strip()
-        except (OSError, UnicodeError) as error:
-            raise SetupError(f"prompts: {path} cannot be read as UTF-8: {error}") from error
+            text = own_text(path).strip()
+        except BadInputError as error:
+            raise SetupError(f"prompts: {path} {error}.") from None
         if not text:
             raise SetupError(f"prompts: {path} is empty. Remove it to use Kvarn's own.")
         return text

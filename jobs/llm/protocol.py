@@ -119,7 +119,10 @@ class _Completion(BaseModel):
 
 def read_reply(answer: Answer) -> Reply:
     """Raises ValueError for what is no chat completion. Reasoning is set apart, also where the server has not."""
-    completion = _Completion.model_validate(json.loads(answer.body))
+    try:
+        completion = _Completion.model_validate(json.loads(answer.body))
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
     choice, usage = completion.choices[0], completion.usage or _Usage()
     if choice.finish_reason in SERVER_GAVE_UP:
         raise ValueError("the server did not let the model finish")

@@ -5,7 +5,7 @@ import json
 import re
 import zlib
 from pathlib import Path, PurePath
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import olefile
 from lxml import etree
@@ -34,7 +34,9 @@ OPEN_FORMATS = {
     b"application/vnd.oasis.opendocument.spreadsheet": "ods",
 }
 NEVER_TEXT = {".pdf", ".docx", ".xlsx"}
+PACKING = (ZIP_STORED, ZIP_DEFLATED)  # all that the formats allow. The other methods inflate without a bound
 DAMAGE = (
+    ArithmeticError,
     BadZipFile,
     zlib.error,
     EOFError,
@@ -80,6 +82,8 @@ def _read_package(path: Path) -> Paper:
         with ZipFile(path) as archive:
             if any(entry.flag_bits & 1 for entry in archive.infolist()):
                 raise BadInputError(ENCRYPTED)
+            if any(entry.header_offset < 0 or entry.compress_type not in PACKING for entry in archive.infolist()):
+                raise BadInputError(DAMAGED)
             package = Package(archive)
             part = "".join(package.linked("", "officeDocument")[:1])
             if part.startswith("word/"):

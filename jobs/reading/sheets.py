@@ -87,10 +87,10 @@ def _regularity(sample: str, separator: str, times_undivided: float) -> int:
 
 
 def _csv_rows(text: str, separator: str) -> Iterator[Row]:
-    cells = 0
+    filled = sum(bool(field.strip()) for record in _records(text, separator) for field in record)
+    refuse_above(MAX_CELLS, filled, "filled cells")
     for number, record in enumerate(_records(text, separator), 1):
         texts = ((column, plain_lines(field)) for column, field in enumerate(record, 1))
         slots = [Slot(column, [Paragraph(words)], address=address(number, column)) for column, words in texts if words]
-        refuse_above(MAX_CELLS, cells := cells + len(slots), "filled cells")
         if slots:
             yield Row(number, slots)

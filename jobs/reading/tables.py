@@ -14,7 +14,7 @@ from schemas.papers import Cell, Gap
 
 MAX_COLUMN_HEADING_LENGTH = 200
 MAX_SPAN = 256
-VALUE = re.compile(r"[\d\W]*\d[\d\W]*(?:kr|SEK|NOK|DKK)?")
+VALUE = re.compile(r"\W*+\d[\d\W]*+(?:kr|SEK|NOK|DKK)?")
 
 Part = Paragraph | Block | Gap  # the blocks are those of an inner table
 

@@ -7,7 +7,10 @@ from itertools import chain
 from typing import BinaryIO
 
 from ops.cli.output import say
+from schemas.errors import BadInputError
 
+LONGEST_LINE = 16 * 2**20
+DOS_END = b"\x1a"
 ENCODINGS = ["utf-8", "cp1252", "cp932", "euc-jp"]  # one line is too short to tell more apart
 
 
@@ -20,11 +23,17 @@ def typed_lines(stream: BinaryIO) -> Iterator[str]:
 
 def byte_lines(stream: BinaryIO) -> Iterator[bytes]:
     """Not yet decoded, so that a damaged byte costs only its own line. UTF-16 and UTF-32 become UTF-8."""
-    first = stream.readline()
-    chunks: Iterable[bytes] = chain([first], stream)
+    first = _next_line(stream)
+    chunks: Iterable[bytes] = chain([first], iter(lambda: _next_line(stream), b""))
     if (encoding := json.detect_encoding(first)).startswith(("utf-16", "utf-32")):
         chunks = [b"".join(chunks).decode(encoding, "replace").encode()]
-    return (line.removeprefix("\ufeff".encode()) for chunk in chunks for line in chunk.splitlines())
+    return (line.removeprefix("\ufeff".encode()).rstrip(DOS_END) for chunk in chunks for line in chunk.splitlines())
+
+
+def _next_line(stream: BinaryIO) -> bytes:
+    if len(line := stream.readline(LONGEST_LINE + 1)) > LONGEST_LINE:
+        raise BadInputError(f"A line of standard input is over {LONGEST_LINE // 2**20} MiB. Split it.")
+    return line
 
 
 def as_text(raw: bytes, where: str) -> str:

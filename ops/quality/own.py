@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from ops.quality.validation import Expected, Outcome, validate
 from schemas.errors import BadInputError, SetupError
 from schemas.events import describe
+from schemas.own_files import own_text, parsed
 from schemas.quality import CheckResult
 from schemas.settings import Settings
 from store.reader import reader_url
@@ -21,11 +23,28 @@ from store.user_sql import reading, run_sql
 SECONDS = 30
 MOST_UNEXPECTED_ROWS = 1000
 KEYS = ("document_id", "id")
+MOST_VALUES = 1_000_000
+
+
+def _yaml(text: str) -> object:
+    """A few aliases can stand for any number of values, which a message or a query would then spell out."""
+    try:
+        document = yaml.safe_load(text)
+    except (yaml.YAMLError, AttributeError, LookupError) as error:  # the last two come from a tag such as !!bool
+        raise ValueError(error) from None
+    values = [document]
+    for value in values:
+        values += value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
+        if len(values) > MOST_VALUES:
+            raise BadInputError(f"has over {MOST_VALUES:,} values, with its aliases written out")
+    return document
+
+
 FORMATS: dict[str, Callable[[str], object]] = {
     ".toml": tomllib.loads,
     ".json": json.loads,
-    ".yaml": yaml.safe_load,
-    ".yml": yaml.safe_load,
+    ".yaml": _yaml,
+    ".yml": _yaml,
 }
 
 
@@ -72,12 +91,14 @@ def run_own(settings: Settings, name: str, path: Path) -> list[CheckResult]:
 
 
 def read_suite(path: Path) -> OwnSuite:
+    suffix = path.suffix.lower()
     try:
-        return OwnSuite.model_validate(FORMATS[path.suffix.lower()](path.read_text("utf-8-sig")) or {})
+        text = unicodedata.normalize("NFC", own_text(path))  # as the store has its text
+        return OwnSuite.model_validate(parsed(text, suffix[1:].upper(), FORMATS[suffix]) or {})
     except ValidationError as error:
         raise BadInputError(describe(error)) from None
-    except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:
-        raise BadInputError(" ".join(str(error).split())) from None
+    except BadInputError as error:
+        raise BadInputError(f"The file {error}") from None
 
 
 def _all_of(query: str) -> str:

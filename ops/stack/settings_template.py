@@ -9,6 +9,7 @@ import tomli_w
 from ops.stack.layout import write_private
 from schemas.errors import SetupError
 from schemas.nightly import Nightly
+from schemas.own_files import own_text
 from schemas.settings import Settings
 
 HEADER = "# Kvarn's settings. Remove the # before one to set it. The variable KVARN_NAME overrides the setting NAME."
@@ -65,7 +66,7 @@ def write_template(file: Path) -> None:
 
 def set_in_file(file: Path, name: str, value: str) -> None:
     """Keeps every comment. A new setting goes first: at the end, uncommenting a table would swallow it."""
-    before, line = file.read_text("utf-8-sig") if file.exists() else "", tomli_w.dumps({name: value})
+    before, line = own_text(file) if file.exists() else "", tomli_w.dumps({name: value})
     assignment = rf"""(?m)^[ \t]*{name}[ \t]*=[ \t]*("([^"\\\n]|\\.)*"|'[^'\n]*')"""
     replaced, found = re.subn(assignment, lambda _: line.rstrip(), before, count=1)
     after = replaced if found else line + before

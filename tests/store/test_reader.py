@@ -4,6 +4,7 @@ import psycopg
 import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
+from benchmarks.fuzzing.targets import with_a_store
 from schemas.errors import BadInputError, SetupError
 from schemas.settings import Settings
 from store.database import connect
@@ -121,3 +122,8 @@ def test_without_the_right_to_create_roles_the_user_names_a_reader(database, dat
         ]
     finally:
         drop_role(database_url, f"{owner}, {own_reader}")
+
+
+def test_damaged_sql_and_conditions_are_run_or_refused(reader, database_url):
+    for target in with_a_store(database_url, reader).values():
+        target.try_briefly()

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from schemas.errors import BadInputError
 
 MAX_CHARACTERS = 200_000
+FARTHEST = 100_000  # points. The largest page has 14,400
 
 # pdfium marks a hyphen at a line's end with U+FFFE or U+0002, and gives no line break after it.
 WORD = re.compile(r"[^\s\u200b\ufeff\ufffe\x02]+[\ufffe\x02]?|[\ufffe\x02]")
@@ -79,7 +80,7 @@ class Glyphs:
         boxes = np.zeros((len(self.text) + 1, 4), np.float32)
         rows = range(boxes.ctypes.data, boxes.ctypes.data + boxes.nbytes, boxes.strides[0])
         deque(map(_loose_box, repeat(self._address), range(len(self.text)), rows), maxlen=0)
-        return np.nan_to_num(boxes, posinf=0, neginf=0)
+        return np.nan_to_num(boxes, posinf=0, neginf=0).clip(-FARTHEST, FARTHEST)
 
     def _runs(self) -> Iterator[Run]:
         handle, previous = self._page.raw, None
@@ -92,7 +93,9 @@ class Glyphs:
                 if not 2 < size < 2000:  # Type 3 fonts have a scale of their own
                     size = max(float(self.boxes[index, 3] - self.boxes[index, 1]), 1)
                 font = self._font(raw.FPDFText_GetTextObject(handle, start))
-                previous, run = current, Run(x.value, y.value, math.atan2(matrix.b, matrix.a), round(size, 1), font)
+                place = x.value, y.value, math.atan2(matrix.b, matrix.a)
+                left, level, angle = place if math.isfinite(sum(place)) else (0, 0, 0)
+                previous, run = current, Run(left, level, angle, round(size, 1), font)
             yield run
 
     def _font(self, text: raw.FPDF_PAGEOBJECT) -> Font:
