@@ -19,7 +19,7 @@ from statistics import median
 from answers.asking import ask
 from answers.resources import Resources
 from answers.search import load_embedders
-from ops.cli.documents import running_stack
+from ops.cli.reaching import running_stack
 from schemas.access import OWNER
 from schemas.answers import Answer
 from schemas.settings import load_settings

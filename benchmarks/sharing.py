@@ -23,7 +23,7 @@ from jobs.llm.protocol import new_session
 from jobs.llm.servers import DEFAULT_SLOTS
 from jobs.llm.sharing import is_live
 from jobs.llm.switchboard import Switchboard
-from ops.cli.documents import running_stack
+from ops.cli.reaching import running_stack
 from schemas.models import Model
 from schemas.settings import load_settings
 from store.attention import room_asked

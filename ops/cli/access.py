@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from ops.cli.documents import running_stack
 from ops.cli.output import JsonFlag, report, say
+from ops.cli.reaching import open_store, running_stack
 from schemas.kinds import Kind
 from schemas.tokens import Scope
 
@@ -29,10 +29,9 @@ def create(
     as_json: JsonFlag = False,
 ) -> None:
     """Create a token, and show it this once."""
-    from store.database import connect
     from store.tokens import create_token
 
-    with connect(running_stack().database_url) as connection:
+    with open_store() as connection:
         created, secret = create_token(connection, name, scope or [Scope.READ], kind or [])
     report(asdict(created) | {"token": secret}, as_json, lambda: secret)
     say(
@@ -45,10 +44,9 @@ def create(
 def show(as_json: JsonFlag = False) -> None:
     """List the tokens' names and what each may do."""
     from ops.cli.pages import table
-    from store.database import connect
     from store.tokens import tokens_by_digest
 
-    with connect(running_stack().database_url) as connection:
+    with open_store() as connection:
         found = list(tokens_by_digest(connection).values())
     rows: list[list[object]] = [
         [t.name, ", ".join(t.scopes), ", ".join(t.kinds) or "all", str(t.created_at.date())] for t in found
@@ -60,10 +58,9 @@ def show(as_json: JsonFlag = False) -> None:
 @token.command()
 def revoke(name: Name, as_json: JsonFlag = False) -> None:
     """End a token. It stops working within seconds, in the console too."""
-    from store.database import connect
     from store.tokens import revoke_token
 
-    with connect(running_stack().database_url) as connection:
+    with open_store() as connection:
         revoke_token(connection, name)
     report({"revoked": name}, as_json, lambda: f"Revoked {name}.")
 

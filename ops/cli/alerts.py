@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ops.cli.documents import running_stack
 from ops.cli.output import JsonFlag, report, say
+from ops.cli.reaching import running_stack
 
 if TYPE_CHECKING:
     from schemas.alerts import StoredAlert

@@ -21,7 +21,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for module in (
-    *("demo", "documents", "feeds", "riksdag", "tender", "look", "digest", "keywords", "models"),
+    *("demo", "documents", "status", "failed", "feeds", "riksdag", "tender", "look", "digest", "keywords", "models"),
     *("reprocess", "embeddings", "check", "alerts", "nightly", "backup", "migrate"),
     *("ask", "chat", "calc", "verify", "mcp", "access", "stack", "serve"),
 ):

@@ -5,22 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ops.cli.documents import running_stack
 from ops.cli.output import JsonFlag, report, say
-from schemas.errors import BadInputError
+from ops.cli.reaching import open_store, running_stack
+from ops.cli.usage import in_a_folder, reading_arguments
 from schemas.kinds import Kind
 
 if TYPE_CHECKING:
     from store.missteps import Record
 
 app = typer.Typer()
-
-
-def in_a_folder(path: Path | None) -> Path | None:
-    """Found out before a model has spent minutes on the answer."""
-    if path and not path.parent.is_dir():
-        raise typer.BadParameter(f"there is no folder {path.parent}")
-    return path
 
 
 @app.command()
@@ -39,17 +32,13 @@ def ask(
     as_json: JsonFlag = False,
 ) -> None:
     """Answer a question from the store and the calculations, with every citation and figure checked."""
-    from pydantic import ValidationError
 
     from ops.cli.answer_page import answer_page, save_chart, save_workbook
     from schemas.answers import Asked
-    from schemas.events import describe
     from serving import client
 
-    try:
+    with reading_arguments():
         asked = Asked(question=" ".join(question), kind=kind or [])
-    except ValidationError as error:
-        raise typer.BadParameter(describe(error)) from None
     answer = client.ask(running_stack().http_port, asked, say)
     report(answer, as_json, lambda: answer_page(answer))
     saved = [save(answer.tables, path) for save, path in ((save_workbook, xlsx), (save_chart, chart)) if path]
@@ -68,14 +57,11 @@ def missteps(
     from datetime import UTC, datetime
 
     from answers.news.periods import read_period
-    from store.database import connect
     from store.missteps import records
 
-    try:
+    with reading_arguments("--"):
         start = read_period(since, None, None, datetime.now(UTC)).since if since else None
-    except BadInputError as error:
-        raise typer.BadParameter(f"--{error}") from None
-    with connect(running_stack().database_url) as connection:
+    with open_store() as connection:
         found = records(connection, start)
     report(found, as_json, lambda: "\n\n".join(map(_record, found)) or "No model has been asked in that time.")
 

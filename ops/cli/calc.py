@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ops.cli.documents import running_stack
 from ops.cli.output import JsonFlag, report, say
+from ops.cli.reaching import running_stack
 from schemas.access import OWNER
 from schemas.errors import KvarnError
 
@@ -95,12 +95,7 @@ def _entry(one: "Calculation") -> str:
     if one.period:
         lines.append(f"period, or since and until ({one.period}): such as 2026, 2026-Q1, 2026-03 or 2026-03-31")
     for name, parameter in one.parameters.items():
-        need = (
-            "required"
-            if parameter.required
-            else "optional"
-            if parameter.default is None
-            else f"default {parameter.default}"
-        )
+        fallback = "optional" if parameter.default is None else f"default {parameter.default}"
+        need = "required" if parameter.required else fallback
         lines.append(f"{name} ({need}): {parameter.expected}. {parameter.description}".rstrip())
     return "\n    ".join(lines)

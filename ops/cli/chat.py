@@ -7,10 +7,10 @@ from uuid import UUID
 
 import typer
 
-from ops.cli.ask import in_a_folder
-from ops.cli.documents import running_stack
 from ops.cli.output import JsonFlag, print_json, report
-from schemas.errors import BadInputError, NotFoundError
+from ops.cli.reaching import running_stack
+from ops.cli.usage import in_a_folder, reading_arguments
+from schemas.errors import NotFoundError
 
 if TYPE_CHECKING:
     from answers.chat.memory import Reader
@@ -33,10 +33,8 @@ def _zone(name: str | None) -> str | None:
         return None
     from answers.news.periods import zone_named
 
-    try:
+    with reading_arguments():
         return str(zone_named(name) or "")
-    except BadInputError as error:
-        raise typer.BadParameter(str(error)) from None
 
 
 @app.command()

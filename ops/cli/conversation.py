@@ -14,8 +14,8 @@ from zoneinfo import ZoneInfo
 import tzlocal
 
 from ops.cli.answer_page import answer_page, save_workbook
-from ops.cli.documents import running_stack
 from ops.cli.output import harmless, say
+from ops.cli.reaching import running_stack
 from ops.cli.typed_lines import as_text
 from schemas.chat import LONGEST_MESSAGE, Message, Turn
 from schemas.errors import BadInputError, KvarnError

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ops.cli.documents import running_stack
 from ops.cli.output import JsonFlag, report, say
-from schemas.errors import BadInputError
+from ops.cli.reaching import open_store
+from ops.cli.usage import reading_arguments
 
 if TYPE_CHECKING:
     from schemas.stories import Source, Story
@@ -36,13 +36,10 @@ def digest(
     """List stories by day, each with its summary and sources, the most widely reported first."""
     from answers.news.digest import digest
     from answers.news.periods import read_period
-    from store.database import connect
 
-    try:
+    with reading_arguments("--"):
         period = read_period(since, until, timezone, datetime.now(UTC))
-    except BadInputError as error:
-        raise typer.BadParameter(f"--{error}") from None
-    with connect(running_stack().database_url) as connection:
+    with open_store() as connection:
         found = digest(connection, period, limit)
     if found.stories or as_json:
         report(found.stories, as_json, lambda: _page(found.stories))

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from ops.cli.documents import running_stack
 from ops.cli.output import JsonFlag, report
+from ops.cli.reaching import open_store
 
 if TYPE_CHECKING:
     from schemas.embedding import SetReport
@@ -25,10 +25,9 @@ def embeddings(context: typer.Context, as_json: JsonFlag = False) -> None:
     """List the sets of vectors, one for each embedding model, or drop those that are not used."""
     if context.invoked_subcommand:
         return
-    from store.database import connect
     from store.switching import report_sets
 
-    with connect(running_stack().database_url) as connection:
+    with open_store() as connection:
         sets = report_sets(connection)
     advice = [line for state, line in ADVICE.items() if any(own.state == state for own in sets)]
     report(sets, as_json, lambda: "\n".join([_listed(sets), *advice]))
@@ -37,10 +36,9 @@ def embeddings(context: typer.Context, as_json: JsonFlag = False) -> None:
 @commands.command()
 def drop(as_json: JsonFlag = False) -> None:
     """Remove the sets that are neither in use nor wanted. The way back to them is then a full reprocessing."""
-    from store.database import connect
     from store.switching import drop_kept_sets
 
-    with connect(running_stack().database_url) as connection:
+    with open_store() as connection:
         sets = drop_kept_sets(connection)
     report({"dropped": sets}, as_json, lambda: f"Dropped:\n{_listed(sets)}" if sets else "No set is unused.")
 

@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ops.cli.documents import running_stack
 from ops.cli.output import JsonFlag, progress_line, report, say
+from ops.cli.reaching import open_store, running_stack
 
 if TYPE_CHECKING:
     from ops.feeds import AddReport, PollReport, Round
     from ops.subscriptions import Health
-    from store.database import Connection
 
 app = typer.Typer()
 commands = typer.Typer(help="Follow news feeds.", no_args_is_help=True, rich_markup_mode=None)
@@ -49,7 +48,7 @@ def import_(
     """Subscribe to the feeds of an OPML file, without fetching them."""
     from ops.subscriptions import import_opml
 
-    with _store() as connection:
+    with open_store() as connection:
         result = import_opml(connection, file, full_text)
     for problem in result.errors:
         say(str(problem))
@@ -66,7 +65,7 @@ def export(
     """Write the subscriptions as OPML, to a file or to standard output."""
     from ops.subscriptions import export_opml
 
-    with _store() as connection:
+    with open_store() as connection:
         opml, count = export_opml(connection, file, say)
     if file:
         report({"exported": count, "file": file}, as_json, lambda: f"Wrote {count:,} feeds to {file}.")
@@ -81,7 +80,7 @@ def list_(as_json: JsonFlag = False) -> None:
     """Show each feed's health."""
     from ops.subscriptions import health
 
-    with _store() as connection:
+    with open_store() as connection:
         feeds = health(connection)
     report(feeds, as_json, lambda: _listed(feeds) if feeds else NO_FEEDS)
 
@@ -91,7 +90,7 @@ def remove(urls: Urls, as_json: JsonFlag = False) -> None:
     """Unsubscribe. The articles stay."""
     from ops.subscriptions import unsubscribe
 
-    with _store() as connection:
+    with open_store() as connection:
         removed = unsubscribe(connection, urls)
     report(
         {"removed": len(removed)}, as_json, lambda: "\n".join(f"Removed {url}. Its articles stay." for url in removed)
@@ -109,14 +108,6 @@ def poll(
         result = polls.poll(urls or [], wait)
     report(_known(result), as_json, lambda: _polled(result))
     raise typer.Exit(1 if result.failed or result.failed_documents else 0)
-
-
-@contextmanager
-def _store() -> Iterator["Connection"]:
-    from store.database import connect
-
-    with connect(running_stack().database_url) as connection:
-        yield connection
 
 
 @contextmanager

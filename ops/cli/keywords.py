@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ops.cli.documents import running_stack
 from ops.cli.output import JsonFlag, report, say
+from ops.cli.reaching import open_store, running_stack
 
 if TYPE_CHECKING:
     from schemas.keywords import Explanation
@@ -23,9 +23,8 @@ def keywords(
 ) -> None:
     """List the keywords of articles, those of the most articles first."""
     from answers.news.keywords import list_keywords
-    from store.database import connect
 
-    with connect(running_stack().database_url) as connection:
+    with open_store() as connection:
         found = list_keywords(connection, " ".join(pattern or []), limit + 1)
     if found or as_json:
         shown = found[:limit]

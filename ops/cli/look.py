@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from ops.cli.documents import running_stack
 from ops.cli.output import JsonFlag, print_json, report, say
+from ops.cli.reaching import open_store, running_stack
+from ops.cli.usage import reading_arguments
 from schemas.kinds import Kind
 from schemas.modes import Mode
 
@@ -32,10 +33,8 @@ def search(
     as_json: JsonFlag = False,
 ) -> None:
     """Find documents, and show the passage that matched."""
-    from pydantic import ValidationError
 
     from ops.cli.pages import print_hits
-    from schemas.events import describe
     from schemas.search import OwnSearch
     from serving import client
 
@@ -44,10 +43,8 @@ def search(
         return
     filters = {"kind": kind or [], "since": since, "until": until, "party": party or [], "speaker": speaker or []}
     page = {"limit": limit, "offset": offset}
-    try:
+    with reading_arguments():
         request = OwnSearch.model_validate({"q": _typed_query(query), "mode": mode, "person": person} | page | filters)
-    except ValidationError as error:
-        raise typer.BadParameter(describe(error)) from None
     settings = running_stack()
     hits = client.search(settings.http_port, request)
     if not hits and offset:
@@ -66,10 +63,9 @@ def show(
 ) -> None:
     """Show a document with its summary, arguments, tags and link."""
     from ops.cli.pages import document_page
-    from store.database import connect
     from store.lookup import look_up
 
-    with connect(running_stack().database_url) as connection:
+    with open_store() as connection:
         document = look_up(connection, id)
     if document.notice:
         say(document.notice)

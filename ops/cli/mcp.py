@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from ops.cli.documents import running_stack
 from ops.cli.output import say
+from ops.cli.reaching import running_stack
 from schemas.errors import UnavailableError
 from schemas.kinds import Kind
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from ops.cli.documents import running_stack
 from ops.cli.output import JsonFlag, progress_line, report, say
+from ops.cli.reaching import running_stack
 
 if TYPE_CHECKING:
     from datetime import tzinfo

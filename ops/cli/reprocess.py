@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ops.cli.documents import running_stack
 from ops.cli.output import JsonFlag, progress_line, report, say
+from ops.cli.reaching import running_stack
+from ops.cli.usage import reading_arguments
 from schemas.kinds import Kind
 from schemas.reprocessing import ReprocessReport, Selection, Step, Terms
 
@@ -54,15 +55,11 @@ def reprocess(
 
 
 def _period(since: str | None, until: str | None) -> "Period":
-    from pydantic import ValidationError
 
-    from schemas.events import describe
     from schemas.search import Period
 
-    try:
+    with reading_arguments():
         return Period.model_validate({"since": since, "until": until})
-    except ValidationError as error:
-        raise typer.BadParameter(describe(error)) from None
 
 
 def _in_words(done: ReprocessReport, waited: bool) -> str:

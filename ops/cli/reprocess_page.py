@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ops.cli.pages import table
+from ops.reprocess.forecast import Price
 from ops.reprocess.preview import Preview
 from ops.reprocess.sample import Comparison, Result
 
@@ -27,11 +28,7 @@ def preview_page(preview: Preview) -> str:
     if not preview.stale:
         return "Missing or out of date: 0."
     columns = ["to redo", "documents", "passages", "model calls", "tokens in", "tokens out", "time"]
-    rows: list[list[object]] = [
-        [p.title, *(f"{n:,}" for n in counts), _time(p.seconds)]
-        for p in preview.steps
-        for counts in [(p.documents, p.embedded_passages, p.llm_calls, p.prompt_tokens, p.completion_tokens)]
-    ]
+    rows = list(map(_row, preview.steps))
     bases = dict.fromkeys(BASES[price.basis] for price in preview.steps if price.llm_calls)
     spent = f" The sample took {preview.sample_calls:,} model calls." if preview.samples else ""
     notes = [
@@ -39,6 +36,11 @@ def preview_page(preview: Preview) -> str:
         f"Missing or out of date: {preview.stale:,}. Nothing was changed.{spent}",
     ]
     return "\n\n".join([*map(_side_by_side, preview.samples), table(columns, rows), "\n".join(notes)])
+
+
+def _row(price: Price) -> list[object]:
+    counts = price.documents, price.embedded_passages, price.llm_calls, price.prompt_tokens, price.completion_tokens
+    return [price.title, *(f"{count:,}" for count in counts), _time(price.seconds)]
 
 
 def _side_by_side(compared: Comparison) -> str:
@@ -70,10 +72,6 @@ def _lines(result: Result, other: Result | None) -> Iterator[str]:
 def _time(seconds: float | None) -> str:
     if seconds is None:
         return "unknown"
-    return (
-        f"{seconds:.0f} s"
-        if seconds < 120
-        else f"{seconds / 60:.0f} min"
-        if seconds < 7200
-        else f"{seconds / 3600:.1f} h"
-    )
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ops.cli.documents import end_with_counts, running_stack
+from ops.cli.documents import end_with_counts
 from ops.cli.output import JsonFlag, progress_line, report, say
-from schemas.errors import BadInputError
+from ops.cli.reaching import running_stack
+from ops.cli.usage import reading_arguments
 from schemas.kinds import Kind
 
 if TYPE_CHECKING:
@@ -92,10 +93,8 @@ def _settings() -> "Settings":
 def _year(text: str) -> int:
     from streams.riksdag.years import parse_year
 
-    try:
+    with reading_arguments():
         return parse_year(text)
-    except BadInputError as error:
-        raise typer.BadParameter(str(error)) from None
 
 
 def _day(text: str) -> date:

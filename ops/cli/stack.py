@@ -107,6 +107,7 @@ def logs(
     if not layout.log(Logged.supervisor).exists():
         say("There are no logs yet. `kvarn up` starts the stack.")
     report(tails, as_json, lambda: "\n".join(files.labelled(name, line) for name in names for line in tails[name]))
-    with suppress(KeyboardInterrupt):
-        for line in files.follow(layout, names, lambda: True) if follow else ():
-            print(harmless(line), flush=True)
+    if follow:
+        with suppress(KeyboardInterrupt):
+            for line in files.follow(layout, names, lambda: True):
+                print(harmless(line), flush=True)

@@ -5,19 +5,17 @@ from typing import Annotated
 
 import typer
 
-from ops.cli.documents import running_stack
 from ops.cli.output import JsonFlag, harmless, print_json, progress_line, say
-from schemas.errors import BadInputError
+from ops.cli.reaching import running_stack
+from ops.cli.usage import reading_arguments
 from schemas.packs import pack_name
 
 app = typer.Typer()
 
 
 def _pack_name(typed: str) -> str:
-    try:
+    with reading_arguments():
         return pack_name(typed)
-    except BadInputError as error:
-        raise typer.BadParameter(str(error)) from None
 
 
 @app.command()

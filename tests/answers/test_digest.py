@@ -69,7 +69,7 @@ def test_stories_are_listed_by_day_with_their_sources(database_url, publish, mon
         stories = json.loads(run("--since", "2024-06-15", "--json", *arguments).stdout)
         return [(story["day"], [source["outlet"] for source in story["sources"]]) for story in stories]
 
-    monkeypatch.setattr(command, "running_stack", lambda: Settings(database_url=database_url))
+    monkeypatch.setattr("ops.stack.lifecycle.ensure_running", lambda _: Settings(database_url=database_url))
     assert "kvarn feeds add" in run().stderr
     sent = {"a": (BRIDGE, "14:50"), "b": (BRIDGE, "15:10"), "c": (CHEESE, "15:20")}
     publish(

@@ -179,7 +179,7 @@ def test_commands_print_counts_and_citations(database_url, monkeypatch):
     def run(*arguments):
         return CliRunner().invoke(commands.app, arguments, catch_exceptions=False).stdout
 
-    monkeypatch.setattr(commands, "running_stack", lambda: Settings(database_url=database_url))
+    monkeypatch.setattr("ops.stack.lifecycle.ensure_running", lambda _: Settings(database_url=database_url))
     assert json.loads(run("keywords", "--limit", "1", "--json")) == [{"keyword": "Zorvex", "articles": 2}]
     assert json.loads(run("keywords", "nothing", "--json")) == []
     assert "[1] Ny fabrik i Kiruna · article:b\n    https://b.example/1" in run("explain", "Alva", "Exempel")

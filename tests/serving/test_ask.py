@@ -61,7 +61,7 @@ def site(running, database_url, monkeypatch):  # noqa: F811
     running.agent.requests.clear()
     running.narrator.requests.clear()
     settings = SimpleNamespace(http_port=running.http_port, database_url=database_url)
-    monkeypatch.setattr("ops.cli.ask.running_stack", lambda: settings)
+    monkeypatch.setattr("ops.stack.lifecycle.ensure_running", lambda _: settings)
     return running
 
 

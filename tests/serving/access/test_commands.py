@@ -17,7 +17,7 @@ from store.tokens import digest, tokens_by_digest
 def store(new_database):
     settings = Settings(database_url=new_database())
     with connect(settings.database_url) as connection, pytest.MonkeyPatch.context() as patch:
-        patch.setattr("ops.cli.access.running_stack", lambda: settings)
+        patch.setattr("ops.stack.lifecycle.ensure_running", lambda _: settings)
         provide_reader(connection, settings)
         yield connection
 
