@@ -53,6 +53,7 @@ def _stop_on_signal() -> threading.Event:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(50_000)  # or intake searches each batch of events for garbage many times
     atexit.register(gc.freeze)  # no collection on the way out
     try:
         run_service(sys.argv[1])

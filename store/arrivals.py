@@ -23,6 +23,17 @@ queries = named_sql("arrivals")
 
 Refused = tuple[Record, str]
 UNSTORABLE = (psycopg.DataError, psycopg.IntegrityError, psycopg.errors.ProgramLimitExceeded)
+DOCUMENTS = {
+    "id": "text",
+    "kind": "text",
+    "source": "text",
+    "revision": "int4",
+    "content": "bytea",
+    "updated_at": "timestamptz",
+    "dated": "bool",
+    "record_time": "int8",
+    "record_offset": "int8",
+}
 
 
 @dataclass(slots=True)
@@ -99,6 +110,7 @@ def _write(
                 refused.append((arrival.record, str(error)))
         for record in records:
             tallies.add(record.run, accepted=1, done=1)
+        _write_heads(connection, heads)
         _write_revisions(connection, heads)
         _hide_deleted(connection, heads)
         if sourced := [id for id in sourceless if heads[id].source]:
@@ -126,17 +138,22 @@ def _lock_heads(connection: Connection, arrivals: Sequence[Arrival]) -> dict[str
     }
 
 
+def _write_heads(connection: Connection, heads: dict[str, Head]) -> None:
+    """New documents, which are most of a backfill, take the cheaper way in."""
+    known: list[tuple[object, ...]] = []
+    new: list[tuple[object, ...]] = []
+    for id, h in heads.items():
+        if s := h.standing:
+            row = id, h.kind, h.source, h.revision, h.content, s.updated_at, s.dated, *s.place
+            (new if h.revision == len(h.revisions) else known).append(row)
+    if known:
+        queries.move_heads(connection, **dict(zip(DOCUMENTS, map(list, zip(*known, strict=True)), strict=True)))
+    if new:
+        copy_rows(connection, "documents", DOCUMENTS, new)
+        record_additions(connection, "documents", len(new))
+
+
 def _write_revisions(connection: Connection, heads: dict[str, Head]) -> None:
-    rows = [
-        (id, h.kind, h.source, h.revision, h.content, h.standing.updated_at, h.standing.dated, *h.standing.place)
-        for id, h in heads.items()
-        if h.standing
-    ]
-    if not rows:
-        return
-    names = ("id", "kind", "source", "revision", "content", "updated_at", "dated", "time", "offset")
-    queries.write_heads(connection, **dict(zip(names, map(list, zip(*rows, strict=True)), strict=True)))
-    record_additions(connection, "documents", sum(h.revision == len(h.revisions) > 0 for h in heads.values()))
     copy_rows(
         connection,
         "revisions",

@@ -9,10 +9,10 @@ FROM documents WHERE id = ANY(:ids) ORDER BY id FOR NO KEY UPDATE;
 SELECT id, (extract(epoch FROM erased_at) * 1000)::bigint
 FROM unnest(:ids::text[]) AS id JOIN erasures ON id_sha256 = sha256(convert_to(id, 'UTF8'));
 
--- name: write_heads(id, kind, source, revision, content, updated_at, dated, time, offset)!
+-- name: move_heads(id, kind, source, revision, content, updated_at, dated, record_time, record_offset)!
 INSERT INTO documents (id, kind, source, revision, content, updated_at, dated, record_time, record_offset)
 SELECT * FROM unnest(:id::text[], :kind::text[], :source::text[], :revision::int[], :content::bytea[],
-                     :updated_at::timestamptz[], :dated::bool[], :time::bigint[], :offset::bigint[])
+                     :updated_at::timestamptz[], :dated::bool[], :record_time::bigint[], :record_offset::bigint[])
 ON CONFLICT (id) DO UPDATE
 SET (source, revision, content, updated_at, dated, record_time, record_offset) = (
     excluded.source, excluded.revision, excluded.content, excluded.updated_at, excluded.dated,
