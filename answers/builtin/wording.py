@@ -11,7 +11,8 @@ from schemas.word_files import read_languages
 LISTS = read_languages(__file__)
 # Japanese has no spaces: a run of kanji or of katakana is a word, and hiragana is taken for grammar.
 WORD = re.compile(rf"{LETTER}+(?:[-.,]\d+)*|[ァ-ヺー]+|[々一-鿿]+")
-EDGE = rf"(?!(?<={LETTER}){LETTER})"  # slow to compile if it must ignore case
+# Not between two letters. Each copy of LETTER is slow to compile, and slower if it must ignore case.
+EDGE = rf"(?<!(?={LETTER}{{2}}).)"
 SCRIPTS = {"ja": re.compile(f"[{KANJI_AND_KANA}]"), "ru": re.compile("(?i)[а-яё]")}
 
 
