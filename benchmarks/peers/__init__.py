@@ -19,8 +19,10 @@ HERE = Path(__file__).parent
 PEERS = {
     "llamaindex": ("with_llamaindex", "torch"),
     "llamaindex-openvino": ("with_llamaindex", "openvino"),
+    "llamaindex-int8": ("with_llamaindex", "int8"),
     "cocoindex": ("with_cocoindex", "torch"),
     "cocoindex-openvino": ("with_cocoindex", "openvino"),
+    "cocoindex-int8": ("with_cocoindex", "int8"),
 }
 QUIET = {
     "COCOINDEX_DISABLE_USAGE_TRACKING": "1",

@@ -25,6 +25,11 @@ WARM_UP = [document["text"][:300] for document in DOCUMENTS[:16]]
 
 TOKENIZER = AutoTokenizer.from_pretrained(MODEL)
 
+if BACKEND == "int8":
+    from quantised import quantise
+
+    MODEL, BACKEND = quantise(MODEL, [document["text"] for document in DOCUMENTS]), "openvino"
+
 
 def sql(statement: str) -> list[Any]:
     with closing(psycopg2.connect(**DATABASE)) as connection, connection, connection.cursor() as cursor:
