@@ -4,10 +4,12 @@ import json
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -36,6 +38,9 @@ OPTIONS = (
     "--max-worker-port=0",
     "--dashboard-agent-listen-port=0",
 )
+# On a busy machine a node never starts with Ray's own limits: 30 s in all, and 15 s to learn its agents' ports.
+PATIENCE = {"RAY_raylet_start_wait_time_s": "120"}
+AGENT_PORTS = ("dashboard-agent-grpc", "dashboard-agent-listen", "metrics-export", "runtime-env-agent")
 
 
 def environment(layout: Layout) -> dict[str, str]:
@@ -75,9 +80,15 @@ def _start(layout: Layout) -> None:
     furnish(layout.home / "ray")
     folder = tempfile.mkdtemp(prefix=f"kvarn-{layout.id}-", dir=SHORT_FOLDER)
     options = [f"--port={layout.ports()['ray']}", f"--temp-dir={folder}", f"--num-cpus={usable_cpus()}", *OPTIONS]
-    command = [sys.executable, "-P", "-m", "ray.scripts.scripts", "start", *options]
+    command = [sys.executable, "-P", "-m", "ray.scripts.scripts", "start", *options, *_agent_ports()]
     scratch = {"RAY_TMPDIR": folder, "TMPDIR": folder}  # what a killed worker leaves then goes with the node
-    subprocess.run(command, env=environment(layout) | scratch, check=True)
+    subprocess.run(command, env=environment(layout) | scratch | PATIENCE, check=True)
+
+
+def _agent_ports() -> list[str]:
+    with ExitStack() as held:
+        probes = {name: held.enter_context(socket.create_server((LOOPBACK, 0))) for name in AGENT_PORTS}
+        return [f"--{name}-port={probe.getsockname()[1]}" for name, probe in probes.items()]
 
 
 def require_gpus(settings: "Settings") -> None:
