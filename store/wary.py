@@ -37,9 +37,9 @@ class WaryConnection(psycopg.Connection[tuple[Any, ...]]):
 
     def _require_life(self) -> None:
         """A refusal is an answer too."""
-        same_server = self.info.get_parameters() | {"password": self.info.password, "connect_timeout": PROBE_SECONDS}
+        same_server = self.info.get_parameters() | {"password": self.info.password}
         try:
-            psycopg.connect(make_conninfo("", **same_server)).close()
+            psycopg.connect(make_conninfo("", **same_server), connect_timeout=PROBE_SECONDS).close()
         except psycopg.errors.ConnectionTimeout:
             self.pgconn.finish()
             raise psycopg.OperationalError(f"no answer for {SILENCE_SECONDS + PROBE_SECONDS} s") from None

@@ -26,7 +26,7 @@ class _Loader(yaml.BaseLoader):
     def save_possible_simple_key(self) -> None:
         if self.flow_level > DEEPEST:
             raise RecursionError
-        super().save_possible_simple_key()  # type: ignore[no-untyped-call]
+        super().save_possible_simple_key()
 
 
 def parse(text: str, format: Format, shape: type[Shape]) -> Shape:
