@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from ops.stack.lifecycle import layout_of
 from ops.stack.processes import members
 from schemas.events import Event, Sourced
@@ -23,10 +25,16 @@ from streams.sources.files import read_paths
 class Stack:
     folder: Path
 
+    @property
+    def environment(self) -> dict[str, str]:
+        return os.environ | {"KVARN_HOME": str(self.folder / "home")}
+
+    def command(self, *arguments: object) -> list[str]:
+        return [str(Path(sys.executable).with_name("kvarn")), *map(str, arguments)]
+
     def run(self, *arguments: object) -> str:
-        environment = os.environ | {"KVARN_HOME": str(self.folder / "home")}
-        command = [str(Path(sys.executable).with_name("kvarn")), *map(str, arguments)]
-        return subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True, text=True).stdout
+        command = self.command(*arguments)
+        return subprocess.run(command, env=self.environment, stdout=subprocess.PIPE, check=True, text=True).stdout
 
     def json(self, *arguments: object) -> Any:
         return json.loads(self.run(*arguments, "--json"))
@@ -41,10 +49,12 @@ class Stack:
             file.writelines(event.to_bytes() + b"\n" for event in events)
         return self.folder / name
 
+    def processes(self, *services: str) -> list[psutil.Process]:
+        return members(layout_of(Settings(home=self.folder / "home")), *services)
+
     def memory(self, *services: str) -> float:
         """The proportional set size of these services, or of the whole stack, in GiB."""
-        processes = members(layout_of(Settings(home=self.folder / "home")), *services)
-        return sum(process.memory_full_info().pss for process in processes) / 2**30
+        return sum(process.memory_full_info().pss for process in self.processes(*services)) / 2**30
 
 
 @contextmanager
