@@ -1,5 +1,10 @@
 """Every error that Kvarn raises on purpose. Its type says whether trying again can help."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # every command imports this module
+    from pydantic import ValidationError
+
 
 class KvarnError(Exception):
     """The message names the file or setting, the cause, and what to do next."""
@@ -27,3 +32,9 @@ class UnavailableError(KvarnError):
 
 class SetupError(KvarnError):
     """A setting or the installation is wrong, and stays wrong until someone changes it."""
+
+
+def describe(error: "ValidationError") -> str:
+    """The fields at fault and why, without their values."""
+    faults = ((".".join(map(str, e["loc"])), e["msg"].removeprefix("Value error, ")) for e in error.errors()[:5])
+    return "; ".join(f"{field}: {message}" if field else message for field, message in faults)

@@ -20,7 +20,7 @@ from pydantic import (
     model_validator,
 )
 
-from schemas.errors import BadInputError
+from schemas.errors import BadInputError, describe
 from schemas.kinds import Kind
 from schemas.packs import NO_ADDRESS, STEPS_IN_A_PATH, source_id_in
 
@@ -204,12 +204,6 @@ def claimed_id(raw: bytes) -> str | None:
         return Identity.model_validate_json(raw.decode("utf-8-sig", "replace")).document_id
     except ValidationError:
         return None
-
-
-def describe(error: ValidationError) -> str:
-    """The fields at fault and why, without their values."""
-    faults = ((".".join(map(str, e["loc"])), e["msg"].removeprefix("Value error, ")) for e in error.errors()[:5])
-    return "; ".join(f"{field}: {message}" if field else message for field, message in faults)
 
 
 @dataclass(frozen=True, slots=True)

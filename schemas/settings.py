@@ -12,8 +12,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from schemas.assistant import Chatting
 from schemas.embedding import EmbeddingChoice, Pooling, Precision
-from schemas.errors import BadInputError, SetupError
-from schemas.events import describe
+from schemas.errors import BadInputError, SetupError, describe
 from schemas.extraction import Extraction
 from schemas.listening import LOOPBACK, Address, Origin, Public
 from schemas.models import ApiKey, BaseUrl, Casting, Model, Role, RoleName, base_url

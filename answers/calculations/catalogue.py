@@ -9,8 +9,7 @@ from pydantic import ValidationError
 
 from answers.calculations.declaration import Calculation
 from schemas.access import Grant
-from schemas.errors import BadInputError, NotFoundError, SetupError
-from schemas.events import describe
+from schemas.errors import BadInputError, NotFoundError, SetupError, describe
 from schemas.own_files import own_text, parsed
 from schemas.settings import Settings
 

@@ -12,8 +12,7 @@ from answers.resources import Resources
 from answers.tools.arguments import Arguments
 from answers.tools.results import Result
 from schemas.access import Grant
-from schemas.errors import BadInputError, KvarnError
-from schemas.events import describe
+from schemas.errors import BadInputError, KvarnError, describe
 
 LONGEST_ERROR = 1500
 

@@ -11,8 +11,7 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError, field_vali
 
 from jobs.embedding import has_torch
 from schemas.embedding import EmbeddingChoice, Pooling
-from schemas.errors import SetupError
-from schemas.events import describe
+from schemas.errors import SetupError, describe
 
 WEIGHTS = "model.safetensors"
 TOKENIZER = "tokenizer.json"

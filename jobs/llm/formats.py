@@ -7,7 +7,7 @@ from typing import TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from schemas.events import describe
+from schemas.errors import describe
 from schemas.models import Format
 
 Shape = TypeVar("Shape", bound=BaseModel)

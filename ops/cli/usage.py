@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from schemas.errors import BadInputError
+from schemas.errors import BadInputError, describe
 
 
 @contextmanager
@@ -19,8 +19,6 @@ def reading_arguments(prefix: str = "") -> Iterator[None]:
     except BadInputError as error:
         raise typer.BadParameter(f"{prefix}{error}") from None
     except ValidationError as error:
-        from schemas.events import describe
-
         raise typer.BadParameter(prefix + describe(error)) from None
 
 

@@ -12,8 +12,7 @@ import yaml
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from ops.quality.validation import Expected, Outcome, validate
-from schemas.errors import BadInputError, SetupError
-from schemas.events import describe
+from schemas.errors import BadInputError, SetupError, describe
 from schemas.own_files import own_text, parsed
 from schemas.quality import CheckResult
 from schemas.settings import Settings

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from starlette.exceptions import HTTPException
 
 from answers.tools.searching import LONGEST_PUBLIC_QUERY
-from schemas.events import describe
+from schemas.errors import describe
 
 MOST_CLIENTS = 50_000
 

@@ -11,8 +11,8 @@ from zoneinfo import ZoneInfo
 from pydantic import ValidationError
 from pydantic_core import to_json
 
-from schemas.errors import BadInputError
-from schemas.events import Event, Rejection, Sourced, describe
+from schemas.errors import BadInputError, describe
+from schemas.events import Event, Rejection, Sourced
 from schemas.kinds import Kind
 from schemas.riksdag import Listing
 from streams.sources.records import Record, json_records, read_text, rejection, xml_records
