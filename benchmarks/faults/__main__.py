@@ -34,7 +34,7 @@ def main(options: Namespace) -> bool:
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     faults = SHORT if options.short else schedule(options.seed, options.faults)
-    report = Run(options.folder, options.seed, faults, with_sleeper=not options.short).run()
+    report = Run(options.folder, options.seed, faults, two_nodes=not options.short).run()
     print(json.dumps(asdict(report)) if options.json else "\n".join(lines_of(report)))
     if report.flaws:
         print(f"The logs are in {options.folder / 'logs'}", file=sys.stderr)

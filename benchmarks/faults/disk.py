@@ -8,16 +8,15 @@ from contextlib import suppress
 from pathlib import Path
 
 MOUNT = 'mount -t tmpfs -o size=1g,mode=700 tmpfs "$0" && exec "$@"'
-NAMESPACES = (["--mount"], ["--mount", "--map-current-user", "--keep-caps"])  # for root, and for others
+# Not for root, who could then no longer run Postgres as another user.
+USER_NAMESPACE = ["--map-current-user", "--keep-caps"]
 
 
 def with_own_disk(folder: Path) -> list[str]:
     """What to put before a command so that it finds the disk at `folder`. Nothing, where that cannot be had."""
-    for options in NAMESPACES if shutil.which("unshare") else ():
-        prefix = ["unshare", *options, "sh", "-c", MOUNT, str(folder)]
-        if subprocess.run([*prefix, "true"], capture_output=True).returncode == 0:
-            return prefix
-    return []
+    prefix = ["unshare", "--mount", *(USER_NAMESPACE if os.geteuid() else []), "sh", "-c", MOUNT, str(folder)]
+    works = shutil.which("unshare") and subprocess.run([*prefix, "true"], capture_output=True).returncode == 0
+    return prefix if works else []
 
 
 def keep_full(disk: Path, seconds: float) -> None:

@@ -44,7 +44,7 @@ class Rig:
         self._over = Event()
 
     @contextmanager
-    def started(self) -> Iterator[None]:
+    def started(self, two_nodes: bool) -> Iterator[None]:
         self._layout.home.mkdir(mode=0o700)
         (self._outside.home / "logs").mkdir(exist_ok=True)
         (self._layout.home / "kvarn.toml").write_text(
@@ -58,7 +58,8 @@ class Rig:
             self.stack.run("up")
             self._record = running(self._layout)
             self.settings = self._record.settings(self._asked)
-            self._keep(stack, self._keep_node)
+            if two_nodes:
+                self._keep(stack, self._keep_node)
             yield
 
     def is_first_start(self) -> bool:

@@ -5,15 +5,19 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from statistics import median
 from subprocess import CalledProcessError
+
+from more_itertools import chunked
 
 from benchmarks.faults.comparing import State, differences, state_of, unseen_damages
 from benchmarks.faults.feeding import Feeder
 from benchmarks.faults.following import Follower, followers
 from benchmarks.faults.patience import StuckError, patiently
 from benchmarks.faults.rig import Rig
-from benchmarks.faults.schedule import Fault
+from benchmarks.faults.schedule import VOLLEY, Fault
 from benchmarks.faults.sleeper import wake_a_sleeper
 from benchmarks.faults.striking import Blow, Striker
 from benchmarks.faults.workload import Workload
@@ -29,7 +33,7 @@ from streams.status import with_backlog
 from tests.scripted import MODEL
 from tests.sites import Site, running_site
 
-LATER_CHANGES = "SELECT number FROM outbox"
+CHANGES = "SELECT number FROM outbox"
 
 
 @dataclass
@@ -44,9 +48,10 @@ class Report:
 
 
 class Run:
-    def __init__(self, folder: Path, seed: int, faults: list[Fault], with_sleeper: bool) -> None:
+    def __init__(self, folder: Path, seed: int, faults: list[Fault], two_nodes: bool) -> None:
+        """The sleeper needs `two_nodes`, for a second worker."""
         self.report = Report()
-        self._folder, self._seed, self._with_sleeper = folder, seed, with_sleeper
+        self._folder, self._seed, self._two_nodes = folder, seed, two_nodes
         self._rig, self._started = Rig(folder), time.monotonic()
         if not self._rig.disk.is_mount():
             self.report.left_out.append("fill disk")
@@ -54,10 +59,10 @@ class Run:
         self._workload = Workload(seed, len(self._faults))
 
     def run(self) -> Report:
-        with running_site() as site, self._rig.started():
+        with running_site() as site, self._rig.started(self._two_nodes):
             try:
                 calm = self._calm_pass(site)
-                if self._with_sleeper:
+                if self._two_nodes:
                     self._sleeper()
                 self._erase_all()
                 self._rough_pass(site, calm)
@@ -103,14 +108,18 @@ class Run:
     def _rough_pass(self, site: Site, calm: State) -> None:
         with closing(self._feeder(site, "rough")) as feeder, followers(self._rig.settings) as copies:
             striker, began = Striker(self._rig, feeder, self._seed), time.monotonic()
-            for fault, portion in zip(self._faults, self._workload.portions, strict=True):
-                self.report.blows.append(blow := striker.strike(fault, portion))
-                self._say(f"{len(self.report.blows)} {blow}")
-            striker.await_the_lasting()
-            ended = time.monotonic()
-            self._settle(feeder)
-            self.report.figures["seconds of faults"] = round(ended - began)
-            self.report.figures["seconds from the last until all was done"] = round(time.monotonic() - ended)
+            recoveries = []
+            for volley in chunked(zip(self._faults, self._workload.portions, strict=True), VOLLEY):
+                for fault, portion in volley:
+                    self.report.blows.append(blow := striker.strike(fault, portion))
+                    self._say(f"{len(self.report.blows)} {blow}")
+                striker.await_the_lasting()
+                recoveries.append(self._await_recovery(feeder, copies))
+            self.report.figures |= {
+                "seconds of the rough pass": round(time.monotonic() - began),
+                "seconds to recover from a volley, median": round(median(recoveries)),
+                "seconds to recover from a volley, longest": round(max(recoveries)),
+            }
             self._say("The verdict")
             with connect(self._rig.settings.database_url) as connection:
                 self.report.flaws += differences(calm, state_of(connection, feeder.feeds))
@@ -124,6 +133,20 @@ class Run:
         feeder = Feeder(self._rig.settings, site, self._folder, name)
         self._rig.stack.run("feeds", "add", *feeder.feeds)
         return feeder
+
+    def _await_recovery(self, feeder: Feeder, copies: dict[str, Follower]) -> float:
+        """Returns the seconds until all work is done, every service is ready and the followers have every change."""
+        began = time.monotonic()
+        self._settle(feeder)
+        patiently(self._rig.is_ready, "a service is not back")
+        for name, follower in copies.items():
+            patiently(partial(self._has_every_change, follower), f"the {name} follower lacks changes")
+        self._say(f"Recovered in {(seconds := time.monotonic() - began):.0f} s")
+        return seconds
+
+    def _has_every_change(self, follower: Follower) -> bool:
+        with connect(self._rig.settings.database_url) as connection:
+            return {number for (number,) in connection.execute(CHANGES)} <= follower.numbers
 
     def _settle(self, feeder: Feeder) -> None:
         broker = Broker(self._rig.settings)
@@ -149,7 +172,6 @@ class Run:
         if not self._rig.is_first_start():
             yield "the supervisor has died"
             return
-        patiently(self._rig.is_ready, "a service is not back")
         if orphans := striker.orphans():
             yield f"killed services have left processes: {orphans}"
         try:
@@ -162,10 +184,6 @@ class Run:
 
 
 def _flaws_of_copy(connection: Connection, name: str, follower: Follower) -> Iterator[str]:
-    patiently(
-        lambda: {number for (number,) in connection.execute(LATER_CHANGES)} <= follower.numbers,
-        f"the {name} follower lacks changes",
-    )
     documents = {id: look_up(connection, id).model_dump(mode="json") for id in visible_ids(connection, "", (), 10**9)}
     copy = f"the {name} follower's documents"
     yield from differences({copy: documents}, {copy: follower.documents})

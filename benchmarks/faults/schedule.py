@@ -30,15 +30,18 @@ OTHERS = {Fault("rebalance", "intake", 8): 9, Fault("replay", "intake"): 10, Fau
 LONG, LONGER = 20, {"driver": 70, "worker": 70, "node": 70, "head": 70, "model": 25}
 LONGER_OTHERWISE = 35
 
+# A service that hangs after one fault would be cured by the next kill. So after each volley all work must get done.
+VOLLEY = 10
+# For the same reason, the widest come first here.
 SHORT = [
-    Fault("kill", "worker"),
-    Fault("kill", "intake"),
-    Fault("freeze", "postgres", 1),
-    Fault("kill", "model"),
-    Fault("replay", "intake"),
-    Fault("stop", "raylet"),
-    Fault("fill", "disk", 2),
     Fault("kill", "everything"),
+    Fault("stop", "raylet"),
+    Fault("kill", "worker"),
+    Fault("kill", "model"),
+    Fault("kill", "intake"),
+    Fault("replay", "intake"),
+    Fault("freeze", "postgres", 1),
+    Fault("fill", "disk", 2),
 ]
 
 
