@@ -69,14 +69,19 @@ class _Gathering(Generic[Item, T]):
             await self._settle(taken)
 
     async def _settle(self, taken: list[tuple[Item, asyncio.Future[T]]]) -> None:
-        """If the whole fails, each is tried alone, and the error goes to the task that caused it."""
+        """If the whole fails, each is tried alone, and the error goes to the task that caused it.
+
+        An item is seen to even if its task has been cancelled, and then nobody is told.
+        """
         try:
             outcomes = await self._act([item for item, _ in taken])
         except Exception as error:  # noqa: BLE001
-            if len(taken) == 1:
-                return taken[0][1].set_exception(error)
-            for alone in taken:
-                await self._settle([alone])
+            if len(taken) > 1:
+                for alone in taken:
+                    await self._settle([alone])
+            elif not (result := taken[0][1]).cancelled():
+                result.set_exception(error)
         else:
             for (_, result), outcome in zip(taken, outcomes, strict=True):
-                result.set_result(outcome)
+                if not result.cancelled():
+                    result.set_result(outcome)
