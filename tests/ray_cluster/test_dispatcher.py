@@ -356,6 +356,22 @@ def test_reply_about_a_superseded_revision_is_not_published(database, publish, s
     assert column(database, "SELECT reply FROM model_calls") == []
 
 
+def test_caller_that_wakes_after_its_lease_has_passed_publishes_nothing(database, database_url, publish):
+    publish([speech(text=TEXT)], model_follows=True)
+    awake, changes = threading.Event(), column(database, "SELECT count(*) FROM outbox")
+    with (
+        ScriptedServer(lambda request: awake.wait(30) and truthful(request)) as server,
+        dispatcher_for(database_url, step_for(server).casting.model),
+    ):
+        eventually(lambda: server.requests)
+        database.execute("UPDATE work SET lease = %s, lease_until = now() + interval '1 hour'", [uuid.uuid4()])
+        awake.set()
+    assert column(database, "SELECT count(reply) FROM model_calls") == [1], "the reply was paid for, and is kept"
+    assert MODEL not in methods(database)
+    assert column(database, "SELECT count(*) FROM outbox") == changes
+    assert counts(database) == Counts(1, 0, 0, 1, 0)
+
+
 def test_erasure_takes_cached_replies_and_missteps_along(database, summarise):
     summarise(first_then(lambda _: "nej"))
     erase(database, ["speech:1"])
