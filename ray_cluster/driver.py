@@ -12,7 +12,7 @@ from ray.exceptions import RayError
 
 from ray_cluster import crews, replicas
 from ray_cluster.demand import LARGEST_BACKLOG, Bundles, demand
-from ray_cluster.dispatcher import ROLES
+from ray_cluster.models import ROLES
 from ray_cluster.nodes import Node, living_nodes
 from ray_cluster.reach import is_local_database, not_a_node, require_node
 from ray_cluster.recipes import model_steps
