@@ -23,8 +23,6 @@ from jobs.embedding.batching import Floats, unit
 from jobs.embedding.embedder import Embedder
 from jobs.preparation import Prepare
 from ops import backfills
-from ray_cluster.placing import place_articles
-from ray_cluster.tender_files import clause_ids
 from schemas.events import Event
 from schemas.ledger import PREPARE, Place, Record
 from schemas.results import Prepared, Recipes
@@ -66,7 +64,7 @@ def run_lane(settings: Settings, prepared: Sequence[Prepared], recipes: Recipes)
     with connect(settings.database_url) as connection:
         while batch := ledger.lease(connection, PREPARE, WORKER, BATCH):
             results = {work: copy_of(prepared, work.document_id) for work in batch}
-            publish(connection, results, recipes, clause_ids, place_articles, {})
+            publish(connection, results, recipes, [], {})
 
 
 def search_milliseconds(connection: Connection) -> float:

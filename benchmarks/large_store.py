@@ -34,7 +34,7 @@ from jobs.preparation import Prepare
 from jobs.sentences import find_sentences
 from jobs.summary import summarise
 from jobs.written.step import WriteSummary
-from ray_cluster.batches import prepare_batch
+from ray_cluster.preparing import prepare_batch
 from schemas.calls import Call, Reply
 from schemas.events import Event
 from schemas.ledger import PREPARE, SUMMARISE, Place, Record

@@ -23,7 +23,7 @@ from psycopg.conninfo import make_conninfo
 from answers.search import search
 from jobs.embedding.embedder import Embedder
 from jobs.preparation import Prepare
-from ray_cluster.batches import prepare_batch
+from ray_cluster.preparing import prepare_batch
 from schemas.events import Event, Sourced
 from schemas.kinds import Kind
 from schemas.ledger import Place, Record

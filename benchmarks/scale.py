@@ -26,7 +26,7 @@ from jobs.preparation import Prepare
 from ops.quality.run import check
 from ops.reprocess import reprocess
 from ops.stack.lifecycle import KVARN_SERVICES
-from ray_cluster.batches import prepare_batch
+from ray_cluster.preparing import prepare_batch
 from schemas.events import Event
 from schemas.kinds import Kind
 from schemas.ledger import NO_RUN, PREPARE, Place, Priority, Record

@@ -27,7 +27,7 @@ from jobs.embedding.batching import unit
 from jobs.embedding.embedder import Embedder
 from jobs.preparation import Prepare
 from jobs.stories.clues import clues
-from ray_cluster.placing import place_articles
+from ray_cluster.riders.stories import place_articles
 from schemas.settings import Settings
 from schemas.stories import Article, Placement, Sketch
 from store import stories

@@ -6,7 +6,8 @@ from contextlib import suppress
 from jobs.embedding.embedder import Embedder
 from jobs.embedding.embedders import Embedders
 from jobs.preparation import Prepare
-from ray_cluster.batches import embed_batch, prepare_batch
+from ray_cluster.embedding import embed_batch
+from ray_cluster.preparing import prepare_batch
 from schemas.embedding import EmbeddingSet
 from schemas.errors import UnavailableError
 from schemas.ledger import Work

@@ -1,4 +1,4 @@
-"""What the store knows of a tender file that is being prepared: its bytes, and the ids of its clauses."""
+"""The bytes of a tender file that is being prepared, on the worker's own disk."""
 
 import errno
 from collections.abc import Iterator, Sequence
@@ -7,12 +7,10 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from jobs.references import fetch
-from jobs.tenders.amendments import identify
 from schemas.errors import BadInputError, UnavailableError
 from schemas.events import FileReference
 from schemas.packs import IN_THE_STORE
-from schemas.tenders import Survey, Wording
-from store import files, papers
+from store import files
 from store.database import Connection
 
 
@@ -39,8 +37,3 @@ def _waiting_for_room() -> Iterator[None]:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
         raise UnavailableError("the disk with a worker's temporary files is full. Make room on it.") from error
-
-
-def clause_ids(connection: Connection, id: str, survey: Survey) -> list[str]:
-    wordings = [Wording(" > ".join(clause.section), clause.text) for clause in survey.paper.clauses]
-    return identify(id, wordings, papers.earlier_wordings(connection, id), papers.adopted_ids(connection, survey.pack))

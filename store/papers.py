@@ -1,6 +1,6 @@
 """A tender file's clauses: as the built-in readers leave them, and with what a model's replicas add."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 
 from psycopg.types.json import Jsonb
@@ -50,8 +50,8 @@ def earlier_wordings(connection: Connection, document_id: str) -> dict[str, Word
     return {id: Wording(*wording) for id, *wording in queries.wordings(connection, id=document_id)}
 
 
-def adopted_ids(connection: Connection, pack: str) -> set[str]:
-    return {id for (id,) in queries.adopted_ids(connection, pack=pack)}
+def adopted_among(connection: Connection, pack: str, ids: Collection[str]) -> set[str]:
+    return {id for (id,) in queries.adopted_among(connection, pack=pack, ids=list(ids))}
 
 
 def write_survey(connection: Connection, document_id: str, survey: Survey, ids: Sequence[str]) -> None:

@@ -1,29 +1,23 @@
 """Publishes prepared documents: results, ledger and outbox in one transaction."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, astuple
 
 from schemas.embedding import Embeddable, Embedded
 from schemas.ledger import Work
 from schemas.results import EmbeddingRecipe, Prepared, Recipes, Summary
-from schemas.stories import Article
-from schemas.tenders import Survey
-from store import ledger, stories
+from store import ledger
 from store.database import Connection, copy_rows, named_sql
 from store.keywords import write_keywords
-from store.papers import write_survey
 from store.passages import add_passages, embeddables, lasting, write_passages
 from store.redone import Redone
+from store.riders import Rider
 from store.tallies import Tallies
 from store.text_index import write_terms
 from store.vectors import embedding_sets, hold_sets, note_miss
 
 queries = named_sql("results")
 
-# Names a tender file's clauses while those of its earlier revision are still there.
-ClauseIds = Callable[[Connection, str, Survey], list[str]]
-# Gives articles their stories. Other workers then wait until the transaction ends, so it comes last.
-Place = Callable[[Connection, Sequence[Article]], None]
 # The same documents by the model that is about to take over, under its recipe.
 Ahead = Mapping[str, Mapping[Work, Embedded]]
 
@@ -69,8 +63,7 @@ def publish(
     connection: Connection,
     results: Mapping[Work, Prepared],
     recipes: Recipes,
-    clause_ids: ClauseIds,
-    place: Place,
+    riders: Sequence[Rider],
     ahead: Ahead,
 ) -> None:
     """Work whose lease was lost, or that was superseded, writes nothing. An event is done when no step follows.
@@ -88,9 +81,8 @@ def publish(
         held = {work: prepared for work, prepared in results.items() if work.id in finished}
         by_id = {work.document_id: prepared for work, prepared in held.items()}
         texts = {id: prepared.document.text for id, prepared in by_id.items()}
-        surveys = {id: prepared.survey for id, prepared in by_id.items() if prepared.survey}
-        ids = {id: clause_ids(connection, id, survey) for id, survey in surveys.items()}
-        articles = stories.newcomers(connection, by_id)
+        for rider in riders:
+            rider.look_back(connection, by_id)
         redone = Redone(connection, held)
         with lasting(connection, [other.embedding for other in others], held, recipes):
             queries.make_way(connection, ids=list(by_id))
@@ -100,16 +92,14 @@ def publish(
         redone.restore()
         write_terms(connection, {id: prepared.terms for id, prepared in by_id.items()})
         write_keywords(connection, {id: prepared.keywords for id, prepared in by_id.items()})
-        for id, survey in surveys.items():
-            write_survey(connection, id, survey, ids[id])
         if held and others and others[0].closing:
             _write_ahead(connection, others[0].embedding, ahead, held, tallies)
         following = {work: redone.what_follows(work, finished[work.id]) for work in held}
         for work, prepared in held.items():
             tallies.add(work.run, done=not following[work], embedded=prepared.embedded)
         ledger.add(connection, list(filter(None, following.values())))
-        if articles:
-            place(connection, articles)
+        for rider in riders:
+            rider.write(connection, by_id)
         tallies.write(connection)
 
 

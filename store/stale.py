@@ -51,13 +51,17 @@ def builtin_summaries(recipes: list[str], kinds: Collection[Kind]) -> Stale:
     return Stale(PREPARE, "builtin_summaries", kinds, {"recipes": recipes})
 
 
+def lacking(table: str, recipe: str, kinds: Collection[Kind] = tuple(Kind)) -> Stale:
+    """Those with no row of this recipe in a rider's table. Their passages' stored vectors are used."""
+    return Stale(PREPARE, "lacking", kinds, {"recipe": recipe}, table)
+
+
 def sketches(recipe: str) -> Stale:
-    """Articles that have yet to be placed by this recipe. Their passages' stored vectors are used."""
-    return Stale(PREPARE, "sketches", [Kind.ARTICLE], {"recipe": recipe})
+    return lacking("sketches", recipe, [Kind.ARTICLE])
 
 
 def surveys(recipe: str) -> Stale:
-    return Stale(PREPARE, "surveys", [Kind.TENDER], {"recipe": recipe})
+    return lacking("papers", recipe, [Kind.TENDER])
 
 
 def passages(table: str, step: str = EMBED) -> Stale:

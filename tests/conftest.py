@@ -176,7 +176,7 @@ def prepare_with(embedder):
 @pytest.fixture
 def publish(database, prepare_with, send):
     """Takes events through the real ledger and steps, with no Kafka or Ray."""
-    from ray_cluster.batches import prepare_batch
+    from ray_cluster.preparing import prepare_batch
 
     def publish(events=(), model_follows=False, **settings):
         assert send(*events) == []

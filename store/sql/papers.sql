@@ -1,8 +1,9 @@
 -- name: wordings(id)
 SELECT id, array_to_string(section, ' > '), text FROM clauses WHERE document_id = :id ORDER BY position;
 
--- name: adopted_ids(pack)
-SELECT id FROM issued WHERE pack = :pack AND adopted;
+-- name: adopted_among(pack, ids)
+SELECT id FROM unnest(:ids::text[]) AS wanted (id)
+WHERE (SELECT adopted FROM issued WHERE (pack, issued.id) = (:pack, wanted.id));
 
 -- name: add_paper(id, pack, file, sha256, type, pages, scanned, gaps, readers, recipe, clauses)!
 INSERT INTO papers (document_id, pack, file, sha256, type, pages, scanned, gaps, readers, recipe, clause_count)

@@ -26,11 +26,8 @@ NOT EXISTS (SELECT FROM terms WHERE document_id = d.id)
 -- name: builtin_summaries(recipes)
 NOT EXISTS (SELECT FROM summaries WHERE document_id = d.id AND method = 'builtin' AND recipe = ANY(:recipes::text[]))
 
--- name: sketches(recipe)
-t.document_id IS NOT NULL AND NOT EXISTS (SELECT FROM sketches WHERE document_id = d.id AND recipe = :recipe)
-
--- name: surveys(recipe)
-t.document_id IS NOT NULL AND NOT EXISTS (SELECT FROM papers WHERE document_id = d.id AND recipe = :recipe)
+-- name: lacking(recipe)
+t.document_id IS NOT NULL AND NOT EXISTS (SELECT FROM {table} WHERE document_id = d.id AND recipe = :recipe)
 
 -- name: passages()
 t.document_id IS NOT NULL AND NOT EXISTS (SELECT FROM {table} WHERE document_id = d.id AND position = 0)

@@ -13,7 +13,7 @@ from ops.nightly import stages
 from ops.reprocess import reprocess
 from ops.reprocess.forecast import stand_for_all
 from ops.reprocess.preview import preview
-from ray_cluster.batches import prepare_batch
+from ray_cluster.preparing import prepare_batch
 from ray_cluster.recipes import model_steps
 from ray_cluster.reprocessing import Steward
 from schemas.errors import BadInputError, SetupError

@@ -11,8 +11,8 @@ from alembic import command
 from answers.search import search
 from jobs.embedding.embedders import Embedders, with_key
 from ops.embedding_model import adopt_embedding
-from ray_cluster.batches import prepare_batch
 from ray_cluster.forecast import to_embed
+from ray_cluster.preparing import prepare_batch
 from ray_cluster.runner import Runner
 from ray_cluster.steps import Steps
 from ray_cluster.switching import finish_switch

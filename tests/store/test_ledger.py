@@ -3,7 +3,7 @@ import uuid
 import pytest
 
 from jobs.preparation import Prepare
-from ray_cluster.batches import prepare_batch
+from ray_cluster.preparing import prepare_batch
 from schemas.errors import UnavailableError
 from schemas.ledger import PREPARE, Counts, Priority
 from store import ledger

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.stories import add_texts, fill, invented, place
 from jobs.stories import sketching
-from ray_cluster.batches import prepare_batch
+from ray_cluster.preparing import prepare_batch
 from schemas.ledger import NO_RUN, PREPARE
 from schemas.stories import Article, Placement
 from store import ledger, stale, stories

@@ -16,7 +16,7 @@ from jobs.embedding.served import inspect_served
 from jobs.passages import split
 from jobs.preparation import Prepare
 from jobs.sentences import find_sentences
-from ray_cluster.batches import prepare_batch
+from ray_cluster.preparing import prepare_batch
 from ray_cluster.runner import Runner
 from schemas.errors import BadInputError, SetupError, UnavailableError
 from schemas.ledger import PREPARE, Counts
