@@ -28,10 +28,9 @@ NODE = {
     "object_store_memory": 100 << 20,
     "min_worker_port": 0,
     "max_worker_port": 0,
+    "dashboard_agent_listen_port": 0,
     "include_log_monitor": False,
 }
-# A node that has to learn these from its agents gives up on them after 15 s.
-AGENT_PORTS = ("metrics_agent_port", "metrics_export_port", "dashboard_agent_listen_port", "runtime_env_agent_port")
 
 
 def free_port():
@@ -61,7 +60,6 @@ class Cluster:
     def add(self, name, cpus, gpus=0, **variables):
         """Its GPUs are only numbers to Ray."""
         options = NODE | {"gcs_address": self.address, "num_cpus": cpus, "num_gpus": gpus}
-        options |= {name: free_port() for name in AGENT_PORTS}
         self._start(name, ["-c", JOIN.format(options)], variables)
 
     def kill(self, *names):

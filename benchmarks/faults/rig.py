@@ -21,7 +21,7 @@ from ops.stack.layout import KVARN_SERVICES, LOOPBACK, PORTS, SERVERS, Layout, i
 from ops.stack.lifecycle import layout_of
 from ops.stack.record import running
 from schemas.settings import Settings
-from tests.cluster import AGENT_PORTS, JOIN, NODE, PATIENCE, free_port
+from tests.cluster import JOIN, NODE, PATIENCE
 from tests.scripted import MODEL
 
 ROOT = Path(__file__).parents[2]
@@ -112,11 +112,11 @@ class Rig:
 
     def _attend_node(self, head: int) -> None:
         options = NODE | {"gcs_address": self.settings.ray_address, "num_cpus": 1, "num_gpus": 0}
-        options |= {name: free_port() for name in AGENT_PORTS}
         joining = self._start("node", ["-c", JOIN.format(options)], ray_head.environment(self._layout) | PATIENCE)
         raylets: list[psutil.Process] = []
         while not self._over.wait(0.5) and self._head() == head:
-            if joining.poll() is not None and not living(raylets := raylets or self.raylets("node")):
+            raylets = raylets or self.raylets("node")
+            if (raylets or joining.poll() is not None) and not living(raylets):
                 return
 
     def _head(self) -> int | None:

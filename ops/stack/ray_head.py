@@ -4,12 +4,10 @@ import json
 import os
 import shutil
 import signal
-import socket
-import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -38,9 +36,8 @@ OPTIONS = (
     "--max-worker-port=0",
     "--dashboard-agent-listen-port=0",
 )
-# On a busy machine a node never starts with Ray's own limits: 30 s in all, and 15 s to learn its agents' ports.
+# A busy machine needs more than Ray's own 30 s.
 PATIENCE = {"RAY_raylet_start_wait_time_s": "120"}
-AGENT_PORTS = ("dashboard-agent-grpc", "dashboard-agent-listen", "metrics-export", "runtime-env-agent")
 
 
 def environment(layout: Layout) -> dict[str, str]:
@@ -80,15 +77,21 @@ def _start(layout: Layout) -> None:
     furnish(layout.home / "ray")
     folder = tempfile.mkdtemp(prefix=f"kvarn-{layout.id}-", dir=SHORT_FOLDER)
     options = [f"--port={layout.ports()['ray']}", f"--temp-dir={folder}", f"--num-cpus={usable_cpus()}", *OPTIONS]
-    command = [sys.executable, "-P", "-m", "ray.scripts.scripts", "start", *options, *_agent_ports()]
+    command = [sys.executable, "-P", "-m", "ray.scripts.scripts", "start", *options]
     scratch = {"RAY_TMPDIR": folder, "TMPDIR": folder}  # what a killed worker leaves then goes with the node
-    subprocess.run(command, env=environment(layout) | scratch | PATIENCE, check=True)
+    _see_through(psutil.Popen(command, env=environment(layout) | scratch | PATIENCE))
 
 
-def _agent_ports() -> list[str]:
-    with ExitStack() as held:
-        probes = {name: held.enter_context(socket.create_server((LOOPBACK, 0))) for name in AGENT_PORTS}
-        return [f"--{name}-port={probe.getsockname()[1]}" for name, probe in probes.items()]
+def _see_through(start: psutil.Popen) -> None:
+    """A raylet gives up on an agent after a fixed 15 s, and `ray start` would wait out its patience for the dead."""
+    while start.poll() is None:
+        with suppress(psutil.Error):
+            if any(child.status() == psutil.STATUS_ZOMBIE and child.name() in VITAL for child in start.children()):
+                sys.exit("A server of Ray has died as it started. The machine may be too busy.")
+        with suppress(psutil.TimeoutExpired):
+            start.wait(0.5)
+    if start.returncode:
+        sys.exit("Ray did not start.")
 
 
 def require_gpus(settings: "Settings") -> None:
