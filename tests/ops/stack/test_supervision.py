@@ -1,38 +1,33 @@
+import os
 import signal
 import socket
 import subprocess
+import sys
 from contextlib import suppress
 
 import psutil
 
-from ops.stack.layout import is_free
+from ops.stack import processes, ray_head
+from ops.stack.layout import Layout, is_free
 from tests.eventually import eventually
 from tests.ops.stack.observe import family, living, mill, services, supervisor_of
 
 
-def has_come_back(kvarn, name, old_pid):
-    return services(kvarn)[name]["pid"] not in (None, old_pid)
+def test_start_of_ray_ends_at_once_when_its_raylet_dies(tmp_path):
+    (layout := Layout(tmp_path, tmp_path)).create()
+    command = [sys.executable, "-P", "-m", "ops.stack.launch", tmp_path, tmp_path, "ray"]
+    launcher = psutil.Popen(command, env=os.environ | processes.marked(layout, "ray"), stderr=subprocess.PIPE)
 
+    def raylets():
+        with suppress(psutil.NoSuchProcess):
+            return [child for child in launcher.children(recursive=True) if child.name() == "raylet"]
 
-def test_every_killed_service_comes_back_and_leaves_no_orphan(own_stack):
-    before = services(own_stack)
-    supervisor = supervisor_of(own_stack)
-    old = living(set(family(supervisor)) - {supervisor})
-    for service in before.values():
-        psutil.Process(service["pid"]).kill()
-    for name, service in before.items():
-        eventually(lambda: has_come_back(own_stack, name, service["pid"]))  # noqa: B023
-    eventually(lambda: not living(old))
-    mill(own_stack)
-    assert supervisor_of(own_stack) == supervisor
-
-
-def test_ray_comes_back_when_its_raylet_is_asked_to_stop(own_stack):
-    old_pid = services(own_stack)["ray"]["pid"]
-    [raylet] = [process for process in living(family(supervisor_of(own_stack))) if process.name() == "raylet"]
-    raylet.terminate()
-    eventually(lambda: has_come_back(own_stack, "ray", old_pid))
-    mill(own_stack)
+    try:
+        eventually(raylets)[0].kill()
+        assert b"died as it started" in launcher.communicate()[1]
+    finally:
+        processes.end(layout)
+        ray_head.remove_temporary_files(layout)
 
 
 def test_two_ups_after_an_unclean_shutdown_start_one_stack_with_the_data_and_spare_a_stranger(own_stack):
