@@ -84,7 +84,7 @@ def poll_store(
     def note(problems: list[str]) -> None:
         for problem in problems:
             kind = re.sub(r"\d+", "", problem)  # a count that changes is not news
-            if kind not in told and not problem.startswith("monitor:"):  # no work waits for it
+            if kind not in told:
                 tell(f"Waiting: {problem}")
                 told.add(kind)
 
@@ -93,7 +93,7 @@ def poll_store(
             with connect(settings.database_url) as connection:
                 while True:
                     asked = time.monotonic()
-                    answer, problems = ask(connection), service_problems(connection)
+                    answer, problems = ask(connection), service_problems(connection, holding_work_up=True)
                     last_healthy = time.monotonic()
                     yield answer
                     note(problems)

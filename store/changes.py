@@ -12,6 +12,7 @@ from schemas.errors import ExpiredError
 from schemas.kinds import Kind
 from schemas.packs import document_id_in
 from store.database import Connection, named_sql, snapshot
+from store.ledger import lock_documents
 
 queries = named_sql("changes")
 
@@ -54,7 +55,7 @@ def number_all(connection: Connection) -> None:
 
 def announce_decisions(connection: Connection, pack: str, document_ids: list[str | None]) -> None:
     """Before they are written. A row with no file that is shown, such as the team's own, goes under the pack's id."""
-    queries.lock_documents(connection, ids=document_ids)
+    lock_documents(connection, document_ids)
     queries.announce_decided(connection, ids=document_ids, pack_id=document_id_in(pack))
 
 

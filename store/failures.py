@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from schemas.ledger import Failure, Place, Priority, Record
+from store import ledger
 from store.arrivals import accept, hold_intake
 from store.database import Connection, named_sql, storable
 from store.erasure import erase
@@ -24,7 +25,7 @@ def retry(connection: Connection, ids: Sequence[str] = ()) -> list[Failure]:
     """Queues the named failures again, or all of them, and returns those queued. Unreadable input stays as it is."""
     before = failures(connection)
     named = list(map(storable, ids)) or None
-    queued = {id for (id,) in queries.retry_work(connection, ids=named)}
+    queued = ledger.retry(connection, named)
     for (number,) in list(queries.rejected_events(connection, numbers=named and rejection_numbers(named))):
         if _accept_again(connection, number):
             queued.add(f"rejected:{number}")

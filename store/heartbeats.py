@@ -8,6 +8,7 @@ from store.database import Connection, named_sql, storable
 queries = named_sql("heartbeats")
 
 WORKING = ("intake", "workers")  # no work is done without them
+ASIDE = ("monitor", "drop folder")  # no work waits for them
 LONGEST_IDLING = "30s"
 
 
@@ -34,8 +35,9 @@ def heartbeats(connection: Connection) -> dict[str, Heartbeat]:
     return {service: Heartbeat(*rest) for service, *rest in queries.heartbeats(connection)}
 
 
-def service_problems(connection: Connection) -> list[str]:
-    beats = {name: beat for name, beat in heartbeats(connection).items() if beat.fresh}
+def service_problems(connection: Connection, holding_work_up: bool = False) -> list[str]:
+    left_out = ASIDE if holding_work_up else ()
+    beats = {name: beat for name, beat in heartbeats(connection).items() if beat.fresh and name not in left_out}
     silent = [f"the {name} service is silent: see `kvarn logs {name}`" for name in WORKING if name not in beats]
     return silent + [f"{name}: {beat.problem}" for name, beat in beats.items() if beat.problem]
 

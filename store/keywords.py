@@ -37,6 +37,10 @@ def matching(connection: Connection, parts: Sequence[str], limit: int) -> list[L
         return [Listed(*row) for row in connection.execute(queries.matching.sql, values, prepare=False)]
 
 
+def keywords_of(connection: Connection, document_id: str, most: int | None = None) -> list[str]:
+    return [keyword for (keyword,) in queries.of_document(connection, id=document_id, most=most)]
+
+
 def keys_from(connection: Connection, start: str, most: int) -> list[str]:
     return [key for (key,) in queries.keys_from(connection, start=start, most=most)]
 

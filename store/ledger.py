@@ -100,16 +100,30 @@ def fail(connection: Connection, work: Work, reason: str) -> None:
     queries.fail(connection, id=work.id, lease=work.lease, reason=storable(reason))
 
 
+def retry(
+    connection: Connection, ids: list[str] | None = None, pack: str | None = None, run: UUID | None = None
+) -> set[str]:
+    """Queues failed work again, and returns its documents. A `run` takes over other runs', and leaves its own."""
+    queued = list(queries.retry(connection, ids=ids, pack=pack, run=run))
+    for step in {step for _, step in queued}:
+        announce(connection, step)
+    return {id for id, _ in queued}
+
+
+def lock_documents(connection: Connection, ids: Iterable[str | None]) -> None:
+    queries.lock_documents(connection, ids=list(ids))
+
+
 def finish(connection: Connection, work: Collection[Work]) -> dict[int, Finished]:
     """Removes what is still leased, by id. The caller publishes that and no more, in the same transaction."""
-    queries.lock_documents(connection, ids=[piece.document_id for piece in work])
+    lock_documents(connection, (piece.document_id for piece in work))
     rows = queries.finish(connection, ids=[piece.id for piece in work], leases=leases_of(work))
     return {id: Finished(runs, priority) for id, runs, priority in rows}
 
 
 def holds(connection: Connection, work: Work) -> bool:
     """Whether the lease stands. If so, it does until the caller's transaction ends."""
-    queries.lock_documents(connection, ids=[work.document_id])
+    lock_documents(connection, [work.document_id])
     return bool(queries.holds(connection, id=work.id, lease=work.lease))
 
 

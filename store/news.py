@@ -73,7 +73,3 @@ def reports(connection: Connection, ids: Collection[str], kinds: Collection[str]
     """Those that are still there, and of these kinds."""
     rows = queries.reports(connection, ids=list(ids), kinds=list(map(str, kinds)), characters=characters)
     return {row[0]: Report(*row) for row in rows}
-
-
-def keywords_of(connection: Connection, id: str, most: int) -> list[str]:
-    return [keyword for (keyword,) in queries.keywords(connection, id=id, most=most)]

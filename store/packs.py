@@ -6,7 +6,6 @@ from uuid import UUID
 
 from more_itertools import chunked
 
-from schemas.ledger import PREPARE
 from schemas.papers import Box, Cell
 from schemas.tenders import (
     Amount,
@@ -65,8 +64,7 @@ def files_under_way(connection: Connection, pack: str) -> int:
 
 def retry_earlier_failures(connection: Connection, pack: str, run: UUID) -> None:
     """The run takes the work over, so that what it costs is counted there."""
-    queries.retry(connection, pack=pack, run=run)
-    ledger.announce(connection, PREPARE)
+    ledger.retry(connection, pack=pack, run=run)
 
 
 def clauses_of(connection: Connection, pack: str) -> list[PackClause]:

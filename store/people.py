@@ -93,10 +93,6 @@ def drop_interests(connection: Connection, person: UUID, keys: list[str]) -> Non
     queries.drop_interests(connection, person=person, keys=keys)
 
 
-def keywords_of(connection: Connection, document_id: str, most: int) -> list[str]:
-    return [keyword for (keyword,) in queries.keywords_of(connection, id=document_id, most=most)]
-
-
 def expire(connection: Connection) -> None:
     """Interests that have faded away, idle browsers, and strangers whose chat is gone."""
     queries.drop_faded(connection, faintest=FAINTEST)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from psycopg import sql
 
 from schemas.errors import SetupError
-from store.custody import Custody, queries, row_counts, set_custody, store_tables, table
+from store.custody import Custody, has_table, queries, row_counts, set_custody, store_tables, table
 from store.database import Connection
 from store.heartbeats import heartbeats
 from store.schema import check_server
@@ -23,7 +23,7 @@ def check_vacant(connection: Connection) -> None:
         raise SetupError("Kvarn needs the right to create schemas, and a superuser to run CREATE EXTENSION vector.")
     if any(rows for name, rows in row_counts(connection).items() if name not in FILLED_BY_A_START | FILLED_BY_IDLING):
         raise SetupError("It holds a store already, and two cannot be joined. Name an empty database.")
-    if queries.has_table(connection, name="kvarn.heartbeats") and any(b.fresh for b in heartbeats(connection).values()):
+    if has_table(connection, "heartbeats") and any(b.fresh for b in heartbeats(connection).values()):
         raise SetupError("Kvarn's services have worked in it in the last 30 seconds. Stop them first.")
 
 

@@ -9,6 +9,7 @@ from schemas.results import Span
 from schemas.search import Shown
 from schemas.stories import Source
 from store.database import Connection, named_sql
+from store.keywords import keywords_of
 
 queries = named_sql("surroundings")
 
@@ -46,7 +47,7 @@ def surroundings(connection: Connection, document: Shown) -> Surroundings:
         sentences=[Span(*span) for span in sentences],
         speakers=[Speaker(*row) for row in speakers],
         story=[source for source in sources if source.document_id != id],
-        keywords=[keyword for (keyword,) in queries.keywords_of(connection, id=id)],
+        keywords=keywords_of(connection, id),
         pack=queries.pack(connection, id=id),
     )
 

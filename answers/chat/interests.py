@@ -8,6 +8,7 @@ from jobs.keywords.keys import key_of
 from schemas.chat import Act, Exchange, Intent
 from store import people
 from store.database import Connection
+from store.keywords import keywords_of
 from store.people import Lesson
 
 SAID, ASKED, SEARCHED, READ = 1.0, 0.3, 0.3, 0.2
@@ -60,7 +61,7 @@ def _asked(exchange: Exchange) -> list[str]:
 
 def _read(connection: Connection, exchange: Exchange) -> Iterator[Lesson]:
     for source in exchange.turn.sources[: min(len(exchange.intent.items) or 1, STORIES_READ)]:
-        for keyword in people.keywords_of(connection, source.document_id, KEYWORDS_READ):
+        for keyword in keywords_of(connection, source.document_id, KEYWORDS_READ):
             yield Lesson(key_of(keyword), keyword, READ, "read", source.document_id)
 
 

@@ -4,10 +4,10 @@ import re
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import accumulate
 
 from schemas.alerts import Alert
+from streams.monitor.wording import moment
 
 SEE_THE_REST = "`kvarn alerts --all` says what is wrong with each, and what to do."
 TITLE_CHARACTERS, SUBJECT_CHARACTERS = 140, 200
@@ -37,9 +37,9 @@ def compose(news: Sequence[Alert], room: int) -> Letter:
 
 
 def in_full(alert: Alert) -> str:
-    times = f"Since {_moment(alert.opened_at)}"
+    times = f"Since {moment(alert.opened_at)}"
     if alert.resolved_at:
-        times = f"From {_moment(alert.opened_at)} to {_moment(alert.resolved_at)}. It was"
+        times = f"From {moment(alert.opened_at)} to {moment(alert.resolved_at)}. It was"
     return f"{_headline(alert)}\n{times}: {BLANKS.sub(' ', alert.message)}"
 
 
@@ -53,10 +53,6 @@ def _title(news: Sequence[Alert]) -> str:
         return f"Kvarn: {_headline(news[0])}"
     resolved = sum(alert.resolved_at is not None for alert in news)
     return f"Kvarn's alerts: {len(news) - resolved} opened, {resolved} resolved"
-
-
-def _moment(time: datetime) -> str:
-    return f"{time.astimezone():%Y-%m-%d %H:%M %Z}"
 
 
 def _shortened(text: str, characters: int) -> str:

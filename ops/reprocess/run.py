@@ -11,7 +11,7 @@ from ops.reprocess.debts import Debt, documents_in, find_debts
 from ops.waiting import poll_store, tell_failures, time_left
 from ray_cluster.recipes import model_steps
 from ray_cluster.reprocessing import BAD_RECIPE
-from schemas.ledger import EMBED, PREPARE, Priority, RunProgress
+from schemas.ledger import EMBED, PREPARE, Priority
 from schemas.reprocessing import ReprocessReport, Selection, Terms
 from schemas.settings import Settings
 from store import ledger, reprocessings, stale
@@ -61,14 +61,25 @@ def _queue(connection: Connection, debt: Debt, run: UUID, force: bool) -> None:
 
 
 def _follow(settings: Settings, run: UUID, queued: ReprocessReport, tell: Tell, progress: Tell) -> ReprocessReport:
-    started = time.monotonic()
-    for standing, work in poll_store(settings, partial(_look, run), tell):
-        if standing.ended and not work.outstanding:
+    """After the run has ended, there may be work left that it shares with another."""
+    started, most = time.monotonic(), 0
+
+    def show(left: int) -> None:
+        nonlocal most
+        most = max(most, left)
+        progress(time_left(most - left, left, time.monotonic() - started))
+
+    for standing in poll_store(settings, partial(reprocessings.standing, run=run), tell):
+        if standing.ended:
             break
-        if work.outstanding:
-            progress(time_left(work.taken - work.outstanding, work.outstanding, time.monotonic() - started))
-        elif standing.switches:
+        if standing.switches and not standing.outstanding:
             progress("Building and checking the new vector index")
+        else:
+            show(standing.outstanding)
+    for work in poll_store(settings, partial(run_progress, run=run), tell):
+        if not work.outstanding:
+            break
+        show(work.outstanding)
     if work.failed:
         tell_failures(settings, run, tell)
     return replace(
@@ -82,7 +93,3 @@ def _follow(settings: Settings, run: UUID, queued: ReprocessReport, tell: Tell, 
         stopped=standing.stopped,
         over_budget=standing.over_budget,
     )
-
-
-def _look(run: UUID, connection: Connection) -> tuple[reprocessings.Standing, RunProgress]:
-    return reprocessings.standing(connection, run), run_progress(connection, run)

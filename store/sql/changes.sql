@@ -8,9 +8,6 @@ SELECT embedded_after FROM change_feed FOR UPDATE;
 -- name: note_switch()!
 UPDATE change_feed SET embedded_after = '';
 
--- name: lock_documents(ids)!
-SELECT FROM documents WHERE id = ANY(:ids::text[]) ORDER BY id FOR NO KEY UPDATE;
-
 -- name: announce_decided(ids, pack_id)!
 INSERT INTO outbox (document_id, change)
 SELECT DISTINCT coalesce((SELECT document_id FROM texts WHERE document_id = id), :pack_id), 'decided'

@@ -6,12 +6,6 @@ UNION ALL
  WHERE :run::uuid IS NULL OR run = :run AND record_time IS NOT NULL ORDER BY id)
 OFFSET :offset LIMIT :limit;
 
--- name: retry_work(ids)
-UPDATE work SET state = 'waiting', suspect = false, attempts = 0, not_before = NULL, reason = NULL
-WHERE id IN (SELECT id FROM work WHERE state = 'failed' AND (:ids::text[] IS NULL OR document_id = ANY(:ids))
-             FOR UPDATE SKIP LOCKED)
-RETURNING document_id;
-
 -- name: rejected_events(numbers)
 SELECT id FROM rejections
 WHERE record_time IS NOT NULL AND (:numbers::bigint[] IS NULL OR id = ANY(:numbers)) ORDER BY id;

@@ -13,6 +13,9 @@ SELECT (SELECT mode() WITHIN GROUP (ORDER BY keyword)
         FROM (SELECT keyword FROM keywords WHERE key = counted.key ORDER BY id DESC LIMIT 20) AS latest), articles
 FROM counted ORDER BY articles DESC, key;
 
+-- name: of_document(id, most)
+SELECT keyword FROM keywords WHERE document_id = :id ORDER BY id LIMIT :most;
+
 -- name: keys_from(start, most)
 -- Steps through the index from one key to the next.
 WITH RECURSIVE found (key) AS (

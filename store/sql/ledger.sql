@@ -42,8 +42,19 @@ WHERE work.id = broken.id;
 UPDATE work SET state = 'failed', reason = :reason, worker = NULL, lease = NULL, lease_until = NULL
 WHERE id = :id AND lease = :lease;
 
+-- name: retry(ids, pack, run)
+UPDATE work
+SET state = 'waiting', suspect = false, attempts = 0, not_before = NULL, reason = NULL,
+    runs = CASE WHEN :run::uuid IS NULL THEN runs ELSE :run::uuid || array_remove(runs, :run::uuid) END
+WHERE id IN (
+    SELECT id FROM work
+    WHERE state = 'failed' AND runs[1] IS DISTINCT FROM :run::uuid AND (:ids::text[] IS NULL OR document_id = ANY(:ids))
+      AND (:pack::text IS NULL OR document_id IN (SELECT id FROM documents WHERE pack = :pack))
+    FOR UPDATE SKIP LOCKED)
+RETURNING document_id, step;
+
 -- name: lock_documents(ids)!
-SELECT FROM documents WHERE id = ANY(:ids) ORDER BY id FOR NO KEY UPDATE;
+SELECT FROM documents WHERE id = ANY(:ids::text[]) ORDER BY id FOR NO KEY UPDATE;
 
 -- name: finish(ids, leases)
 -- Matches nothing once the lease has passed to another worker, or a newer revision has arrived.

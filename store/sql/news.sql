@@ -30,6 +30,3 @@ SELECT document_id, revision, title, url, published_on, language, left(text, :ch
                 (SELECT source FROM documents WHERE documents.id = document_id AND documents.kind = 'article')),
        metadata @> '{"teaser": true}', array_to_string(speakers, ', '), array_to_string(parties, ', ')
 FROM texts WHERE document_id = ANY(:ids::text[]) AND kind = ANY(:kinds::text[]);
-
--- name: keywords(id, most)
-SELECT keyword FROM keywords WHERE document_id = :id ORDER BY id LIMIT :most;

@@ -5,13 +5,6 @@ SELECT DISTINCT pack FROM documents WHERE pack IS NOT NULL AND content IS NOT NU
 SELECT count(*) FROM documents JOIN work ON document_id = documents.id
 WHERE pack = :pack AND state <> 'failed' AND priority < 2;
 
--- name: retry(pack, run)!
-UPDATE work
-SET state = 'waiting', suspect = false, attempts = 0, not_before = NULL, reason = NULL,
-    runs = :run::uuid || array_remove(runs, :run::uuid)
-WHERE id IN (SELECT work.id FROM work JOIN documents ON documents.id = document_id
-             WHERE pack = :pack AND state = 'failed' AND runs[1] <> :run FOR UPDATE OF work SKIP LOCKED);
-
 -- name: take_turn(pack)!
 SELECT pg_advisory_lock(hashtextextended('turn at ' || :pack, 0));
 

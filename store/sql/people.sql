@@ -53,9 +53,6 @@ DELETE FROM interests WHERE person = :person AND key IN (
 -- name: drop_interests(person, keys)!
 DELETE FROM interests WHERE person = :person AND key = ANY(:keys::text[]);
 
--- name: keywords_of(id, most)
-SELECT keyword FROM keywords WHERE document_id = :id ORDER BY id LIMIT :most;
-
 -- name: drop_faded(faintest)!
 DELETE FROM interests WHERE (person, key) IN (
     SELECT person, key FROM interests WHERE abs(faded(weight, learnt_from, learnt_at)) < :faintest FOR UPDATE SKIP LOCKED);

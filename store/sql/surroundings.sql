@@ -14,8 +14,5 @@ SELECT * FROM turns WHERE abs(number - (SELECT number FROM turns WHERE document_
 -- name: story_of(id)$
 SELECT (SELECT sources FROM api.stories WHERE id = story_id) FROM story_articles WHERE document_id = :id;
 
--- name: keywords_of(id)
-SELECT keyword FROM keywords WHERE document_id = :id ORDER BY id;
-
 -- name: languages(ids)
 SELECT document_id, language FROM texts WHERE document_id = ANY(:ids::text[]);

@@ -15,13 +15,12 @@ import psutil
 import pytest
 
 from answers.news.explain import explain
-from ops.waiting import service_problems
 from ray_cluster.vllm_launch import VERSION
 from schemas.ledger import PREPARE
 from schemas.settings import Settings
 from store import ledger
 from store.database import connect
-from store.heartbeats import heartbeats
+from store.heartbeats import heartbeats, service_problems
 from store.tallies import counts
 from tests.cluster import own_cluster
 from tests.conftest import Kvarn

@@ -11,7 +11,7 @@ from store.failures import failures, retry
 from store.ledger import Appetite, leases_of
 from store.positions import move_position, positions
 from store.tallies import counts
-from tests.events import deletion, speech
+from tests.events import deletion, speech, tender
 
 
 def lease(database, budget=10**6, **appetite):
@@ -105,3 +105,14 @@ def test_second_consumer_of_the_same_records_is_stopped(database):
         with pytest.raises(UnavailableError):
             move_position(database, ("topic", 0), start, 30)
     assert positions(database) == {("topic", 0): 20}
+
+
+def test_a_run_takes_over_the_earlier_failures_of_its_pack_alone(database, send):
+    earlier, own = uuid.uuid4(), uuid.uuid4()
+    send(tender("Ett.", "earlier"), tender("Två.", "elsewhere", pack="other"), run=earlier)
+    send(tender("Tre.", "own"), run=own)
+    database.execute("UPDATE work SET state = 'failed', reason = 'odd'")
+    [queued] = ledger.retry(database, pack=tender("")["pack"], run=own)
+    waiting = database.execute("SELECT document_id, runs FROM work WHERE state = 'waiting'").fetchall()
+    assert queued.endswith("earlier")
+    assert waiting == [(queued, [own, earlier])]

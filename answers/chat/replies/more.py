@@ -10,7 +10,8 @@ from answers.chat.replies.phrases import echo
 from jobs.keywords.evidence import gather
 from schemas.chat import Act
 from schemas.results import Span
-from store.news import Report, keywords_of
+from store.keywords import keywords_of
+from store.news import Report
 
 ACCOUNT, ONE_OF_SEVERAL, ADDITION = (8, 1300), (4, 700), (2, 450)  # sentences and bytes
 KEYWORDS_TRIED = 3
