@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from ops.waiting import wait_for_run
 from schemas.errors import KvarnError
@@ -32,6 +32,10 @@ class IngestReport:
     def succeeded(self) -> bool:
         return not (self.rejected or self.failed or self.error)
 
+    def wait(self, settings: Settings, run: UUID, tell: Callable[[str], None], progress: Callable[[str], None]) -> None:
+        done = wait_for_run(settings, run, self.accepted, self.rejected, tell, progress)
+        self.failed, self.embedded_passages, self.llm_calls = done.failed, done.embedded_passages, done.llm_calls
+
 
 class Ingestion:
     """One run. `tell` gets each thing that goes wrong, and `progress` a line that replaces the one before."""
@@ -45,7 +49,7 @@ class Ingestion:
         try:
             self._send(self._events(items), priority)
             if wait:
-                self._wait()
+                self._report.wait(self._settings, self.id, self._tell, self._progress)
         except KvarnError as error:
             self._report.error = str(error)
         return self._report
@@ -84,8 +88,3 @@ class Ingestion:
             with connect(self._settings.database_url) as connection:
                 keep_unsent(connection, self._held, self.id)
             self._held = []
-
-    def _wait(self) -> None:
-        report = self._report
-        done = wait_for_run(self._settings, self.id, report.accepted, report.rejected, self._tell, self._progress)
-        report.failed, report.embedded_passages, report.llm_calls = done.failed, done.embedded_passages, done.llm_calls

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from ops.ingest import IngestReport
-from ops.waiting import wait_for_run, wait_until_idle
+from ops.waiting import wait_until_idle
 from schemas.errors import KvarnError
 from schemas.kinds import Kind
 from schemas.settings import Settings
 from store import riksdag as store
 from store.database import Connection, connect
+from streams.delivery import Delivery
 from streams.riksdag.backfill import Backfill
 from streams.riksdag.catalogue import Archive, find_archives
 from streams.riksdag.client import Client
@@ -43,18 +44,18 @@ def backfill(
     settings: Settings, kinds: Collection[Kind], years: Collection[int] | None, wait: bool, tell: Tell, progress: Tell
 ) -> IngestReport:
     with _turn(settings, tell) as (connection, client):
-        run, error = Backfill(settings, connection, client, tell, progress), None
+        delivery = Delivery(settings, connection, tell)
+        run, error = Backfill(delivery, client, progress), None
         try:
             for archive, asked in find_archives(client, kinds, years, tell).items():
                 run.load(archive, asked)
         except KvarnError as failure:
             error = str(failure)
-    report = IngestReport(run.delivery.accepted, run.delivery.rejected, error=error)
+    report = IngestReport(delivery.accepted, delivery.rejected, error=error)
     if wait and not error:
         if run.skipped:  # the run that sent them may not have been waited for
             wait_until_idle(settings, None, tell, progress)
-        done = wait_for_run(settings, run.delivery.run, report.accepted, report.rejected, tell, progress)
-        report.failed, report.embedded_passages, report.llm_calls = done.failed, done.embedded_passages, done.llm_calls
+        report.wait(settings, delivery.run, tell, progress)
     if run.missed and not error:
         report.error = f"Not fetched: {', '.join(run.missed)}. The same command tries again, and skips what is sent."
     return report
@@ -69,7 +70,7 @@ def follow(settings: Settings, since: date | None, go_on: bool, tell: Tell, prog
         if go_on:
             store.follow(connection, settings.riksdag_url)
         store.hurry(connection)
-        Round(settings, connection, client, tell, progress).run()
+        Round(Delivery(settings, connection, tell), client, progress).run()
         return _report(connection)
 
 

@@ -9,12 +9,10 @@ from schemas.errors import BadInputError, UnavailableError
 from schemas.events import Rejection, Sourced
 from schemas.kinds import Kind
 from schemas.ledger import Priority
-from schemas.settings import Settings
 from store import riksdag as store
-from store.database import Connection
+from streams.delivery import Delivery
 from streams.riksdag.catalogue import Archive
 from streams.riksdag.client import Client, NotFoundError
-from streams.riksdag.delivery import Delivery
 from streams.riksdag.download import Download
 from streams.riksdag.years import current_year, earliest_day, label
 from streams.sources.files import read_paths
@@ -26,18 +24,11 @@ YEAR_IN_RECORD = re.compile(rb'"rm"\s*:\s*"([0-9]{4})')
 class Backfill:
     """One run. `skipped` names the archives that an earlier one sent, and `missed` those that could not be fetched."""
 
-    def __init__(
-        self,
-        settings: Settings,
-        connection: Connection,
-        client: Client,
-        tell: Callable[[str], None],
-        progress: Callable[[str], None],
-    ) -> None:
-        self._connection, self._client, self._tell, self._progress = connection, client, tell, progress
-        self._folder = settings.home / "riksdag"
+    def __init__(self, delivery: Delivery, client: Client, progress: Callable[[str], None]) -> None:
+        self._delivery, self._client, self._progress = delivery, client, progress
+        self._connection, self._tell = delivery.connection, delivery.tell
+        self._folder = delivery.settings.home / "riksdag"
         self._failures_in_a_row = 0
-        self.delivery = Delivery(settings, connection, tell)
         self.skipped: list[str] = []
         self.missed: list[str] = []
 
@@ -54,7 +45,7 @@ class Backfill:
             return
         self._failures_in_a_row = 0
         count = self._send(download.file, set(archive.years) - years)
-        self.delivery.flush()
+        self._delivery.flush()
         self._leave_the_rest_to_following(archive, years)
         if count or archive.kind is Kind.MOTION:  # an empty archive of speeches costs 22 bytes to ask for again
             store.finish_archive(self._connection, archive.kind, years, archive.built_at)
@@ -69,9 +60,9 @@ class Backfill:
         count = 0
         for count, item in enumerate((item for item in read_paths([file]) if _year(item) not in unwanted), 1):
             if isinstance(item, Sourced):
-                self.delivery.send(item, Priority.BACKFILL)
+                self._delivery.send(item, Priority.BACKFILL)
             else:
-                self.delivery.reject(replace(item, origin=file.name + item.origin.removeprefix(str(file))))
+                self._delivery.reject(replace(item, origin=file.name + item.origin.removeprefix(str(file))))
             if count % 500 == 0:
                 self._progress(f"Sending {file.name}: {count:,} records")
         return count

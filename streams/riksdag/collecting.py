@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from schemas.settings import Settings
 from store import riksdag as store
 from store.database import Connection, connect
+from streams.delivery import Delivery
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +32,7 @@ def _do_round(settings: Settings, connection: Connection, stop: threading.Event)
 
     if is_wanted():
         with suppress(StoppedError), closing(Client(settings, stop)) as client:
-            Round(settings, connection, client, log.warning, log.debug).run(is_wanted)
+            Round(Delivery(settings, connection, log.warning), client, log.debug).run(is_wanted)
     else:
         problem = (
             f"The collector's riksdag_url is {settings.riksdag_url}, and following was turned on for another. "

@@ -11,11 +11,9 @@ from schemas.events import Event, Sourced
 from schemas.kinds import Kind
 from schemas.ledger import Priority
 from schemas.riksdag import Listing, Owed, Position
-from schemas.settings import Settings
 from store import riksdag as store
-from store.database import Connection
+from streams.delivery import Delivery
 from streams.riksdag.client import Client
-from streams.riksdag.delivery import Delivery
 from streams.riksdag.lists import Lists
 from streams.riksdag.years import FIRST_YEAR, current_year, earliest_day, today, years_since
 from streams.sources.riksdag import SOURCE, to_event
@@ -28,16 +26,8 @@ AHEAD_OF_ARCHIVES = timedelta(milliseconds=1)
 
 
 class Round:
-    def __init__(
-        self,
-        settings: Settings,
-        connection: Connection,
-        client: Client,
-        tell: Callable[[str], None],
-        progress: Callable[[str], None],
-    ) -> None:
-        self._connection, self._client, self._progress = connection, client, progress
-        self._delivery = Delivery(settings, connection, tell)
+    def __init__(self, delivery: Delivery, client: Client, progress: Callable[[str], None]) -> None:
+        self._delivery, self._connection, self._client, self._progress = delivery, delivery.connection, client, progress
         self._problems: list[str] = []
         self._lists = Lists(client, self._problems.append)
         self._failures_in_a_row = 0

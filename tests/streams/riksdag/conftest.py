@@ -100,5 +100,5 @@ def kvarn(server, topics, database, database_url, tmp_path, monkeypatch):
 @pytest.fixture
 def unconfirmed(topics, monkeypatch):
     """The settings of topics that go away after they have been checked."""
-    monkeypatch.setattr("streams.riksdag.delivery.check_kafka", lambda settings: None)
+    monkeypatch.setattr("streams.delivery.check_kafka", lambda settings: None)
     return {"topic_prefix": "missing", "kafka": topics.values["kafka"] | {"topic.metadata.propagation.max.ms": 0}}

@@ -16,7 +16,7 @@ class Delivery:
     """Kafka is not contacted until there is something to send."""
 
     def __init__(self, settings: Settings, connection: Connection, tell: Callable[[str], None]) -> None:
-        self._settings, self._connection, self._tell = settings, connection, tell
+        self.settings, self.connection, self.tell = settings, connection, tell
         self._sender: Sender | None = None
         self.run, self.rejected = uuid4(), 0
 
@@ -26,14 +26,14 @@ class Delivery:
 
     def send(self, sourced: Sourced, priority: Priority) -> None:
         if not self._sender:
-            self._sender = Sender(self._settings, self.run, self.reject)
-            check_kafka(self._settings)
+            self._sender = Sender(self.settings, self.run, self.reject)
+            check_kafka(self.settings)
         self._sender.send(sourced, priority)
 
     def reject(self, rejection: Rejection) -> None:
         self.rejected += 1
-        self._tell(f"Rejected {rejection.origin}: {rejection.reason}")
-        keep_unsent(self._connection, [rejection], self.run)
+        self.tell(f"Rejected {rejection.origin}: {rejection.reason}")
+        keep_unsent(self.connection, [rejection], self.run)
 
     def flush(self) -> None:
         if self._sender:
