@@ -16,7 +16,7 @@ from pathlib import Path
 
 from answers.asking import ask
 from answers.resources import Resources
-from benchmarks.migration import scratch_database
+from benchmarks.databases import scratch_database
 from benchmarks.retrieval import publish
 from jobs.embedding.embedder import Embedder
 from schemas.access import OWNER

@@ -14,13 +14,9 @@ import subprocess
 import sys
 import tempfile
 import time
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-import psycopg
-from psycopg.conninfo import make_conninfo
+from benchmarks.databases import scratch_database
 
 TABLES = {
     "speeches": "CREATE TABLE speeches (id bigint PRIMARY KEY, speaker text, spoken_at timestamptz, text text)",
@@ -42,20 +38,6 @@ ROWS = {
     " ARRAY(SELECT random() + 0 * part FROM generate_series(1, 384))::vector AS embedding FROM prose OFFSET 0) parts"
     " ON part = n % 1000",
 }
-
-
-@contextmanager
-def scratch_database(server: str, *statements: str) -> Iterator[str]:
-    name = f"benchmark_{uuid.uuid4().hex}"
-    with psycopg.connect(server, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
-        try:
-            with psycopg.connect(server, dbname=name, autocommit=True) as connection:
-                for statement in (*statements, "CHECKPOINT"):
-                    connection.execute(statement)
-            yield make_conninfo(server, dbname=name)
-        finally:
-            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 def pipe(source: str, destination: str, table: str) -> float:

@@ -12,15 +12,11 @@ import sys
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from statistics import mean
 
-import psycopg
-from psycopg.conninfo import make_conninfo
-
 from answers.search import search
+from benchmarks.databases import scratch_store
 from jobs.embedding.embedder import Embedder
 from jobs.preparation import Prepare
 from ray_cluster.preparing import prepare_batch
@@ -32,8 +28,7 @@ from schemas.search import Search
 from schemas.settings import load_settings
 from store import ledger
 from store.arrivals import accept
-from store.database import Connection, connect
-from store.schema import migrate
+from store.database import Connection
 from store.vectors import use_embedding
 from streams.sources.files import read_paths
 
@@ -62,19 +57,6 @@ def titles_and_texts(archive: Path) -> Task:
     return list(chosen.values()), [(title, {event.document_id}) for title, event in chosen.items()]
 
 
-@contextmanager
-def scratch_database(server_url: str) -> Iterator[Connection]:
-    name = f"retrieval_{uuid.uuid4().hex}"
-    with psycopg.connect(server_url, autocommit=True) as server:
-        server.execute(f"CREATE DATABASE {name}")
-        try:
-            migrate(url := make_conninfo(server_url, dbname=name))
-            with connect(url) as connection:
-                yield connection
-        finally:
-            server.execute(f"DROP DATABASE {name} WITH (FORCE)")
-
-
 def publish(connection: Connection, embedder: Embedder, events: list[Event]) -> None:
     use_embedding(connection, embedder.recipe)
     now, worker = time.time_ns() // 10**6, uuid.uuid4()
@@ -98,7 +80,7 @@ def main(server_url: str, path: str) -> None:
     events, queries = (questions_and_answers if Path(path).is_dir() else titles_and_texts)(Path(path))
     settings = load_settings()
     embedder = Embedder(settings.embedding, settings.cache, cpus=2)
-    with scratch_database(server_url) as connection:
+    with scratch_store(server_url) as connection:
         publish(connection, embedder, events)
         report(connection, embedder, queries)
 

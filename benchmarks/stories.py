@@ -22,7 +22,7 @@ from more_itertools import chunked
 
 from answers.news.digest import digest
 from answers.news.periods import Period
-from benchmarks.retrieval import scratch_database
+from benchmarks.databases import scratch_store
 from jobs.embedding.batching import unit
 from jobs.embedding.embedder import Embedder
 from jobs.preparation import Prepare
@@ -53,11 +53,11 @@ FROM given
 def main(server: str, path: str | None = None) -> None:
     if path:
         settings = Settings()
-        with scratch_database(server) as connection:
+        with scratch_store(server) as connection:
             quality(connection, Prepare(Embedder(settings.embedding, settings.cache, 2)), Path(path))
-    with scratch_database(server) as connection:
+    with scratch_store(server) as connection:
         cost(connection)
-    with scratch_database(server) as connection:
+    with scratch_store(server) as connection:
         week(connection)
 
 

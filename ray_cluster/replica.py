@@ -1,9 +1,7 @@
 """The Ray actor that holds cards, and keeps one vLLM server running on them."""
 
-import random
 import re
 import shutil
-import socket
 import subprocess
 import threading
 import time
@@ -16,6 +14,7 @@ from uuid import UUID
 from filelock import FileLock
 
 from ray_cluster import vllm_launch
+from ray_cluster.ports import free_among
 from ray_cluster.tether import tethered
 from ray_cluster.worker import Pulse, cache_here
 from schemas.errors import SetupError, UnavailableError
@@ -82,7 +81,8 @@ class Replica:
         return executable
 
     def _serve(self, executable: Path) -> None:
-        port = _free_port(self._host)
+        if not (port := next(free_among(PORTS, self._host), None)):
+            raise UnavailableError(f"no port from {PORTS[0]} to {PORTS[-1]} is free on {self._host}")
         command = vllm_launch.serve_command(executable, self._model, self._host, port)
         environment = vllm_launch.environment(executable, self._cache) | {"VLLM_API_KEY": self._model.api_key or ""}
         self._lines.clear()
@@ -114,14 +114,6 @@ class Replica:
         errors = [found[0] for line in self._lines if (found := ERROR_LINE.search(line[:500]))]
         chosen = dict.fromkeys([*errors[:1], *list(self._lines)[-3:]])
         return "".join(f"\n    {line[:400]}" for line in chosen)
-
-
-def _free_port(host: str) -> int:
-    """At random, since replicas that start together bind theirs only later."""
-    for port in random.sample(PORTS, len(PORTS)):
-        with suppress(OSError), socket.create_server((host, port)):
-            return port
-    raise UnavailableError(f"no port from {PORTS[0]} to {PORTS[-1]} is free on {host}")
 
 
 def _is_healthy(host: str, port: int) -> bool:

@@ -4,6 +4,7 @@ import os
 import sys
 from pathlib import Path
 
+from schemas.loopback import LOOPBACK
 from schemas.models import Model
 
 # The dependency group `vllm` of pyproject.toml, which an installed wheel does not have.
@@ -11,7 +12,7 @@ VERSION = "0.36.0"
 
 NO_REPORTS = {"VLLM_NO_USAGE_STATS": "1", "DO_NOT_TRACK": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 # A replica's processes are all on one machine, and talk to each other with no key.
-ON_LOOPBACK = {"VLLM_HOST_IP": "127.0.0.1", "GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo"}
+ON_LOOPBACK = {"VLLM_HOST_IP": LOOPBACK, "GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo"}
 NOT_INHERITED = ("KVARN_", "RAY_", "PG", "PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV")
 
 

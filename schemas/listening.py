@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from schemas.kinds import Kind
+from schemas.loopback import LOOPBACK
 
-LOOPBACK = "127.0.0.1"
 USUAL_PORTS = {"http": ":80", "https": ":443"}
 
 

@@ -14,7 +14,8 @@ from schemas.assistant import Chatting
 from schemas.embedding import EmbeddingChoice, Pooling, Precision
 from schemas.errors import BadInputError, SetupError, describe
 from schemas.extraction import Extraction
-from schemas.listening import LOOPBACK, Address, Origin, Public
+from schemas.listening import Address, Origin, Public
+from schemas.loopback import LOOPBACK
 from schemas.models import ApiKey, BaseUrl, Casting, Model, Role, RoleName, base_url
 from schemas.monitor import Monitoring
 from schemas.nightly import Nightly

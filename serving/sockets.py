@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from ipaddress import ip_address
 
 from schemas.errors import SetupError
-from schemas.listening import LOOPBACK
+from schemas.loopback import LOOPBACK
 from schemas.settings import Settings
 
 

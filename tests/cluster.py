@@ -5,14 +5,15 @@ import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import psutil
 
 from ops.stack import processes, ray_head
-from ops.stack.layout import LOOPBACK, Layout
+from ops.stack.layout import Layout
 from ray_cluster.environment import NO_PROBED_RESOURCES, furnish
+from schemas.loopback import LOOPBACK
 
 # `ray start` joins no cluster that is held to loopback, so a node is made as ray.cluster_utils makes one.
 JOIN = """
@@ -33,9 +34,13 @@ NODE = {
 }
 
 
+def free_ports(count):
+    with ExitStack() as held:
+        return [held.enter_context(socket.create_server((LOOPBACK, 0))).getsockname()[1] for _ in range(count)]
+
+
 def free_port():
-    with socket.create_server((LOOPBACK, 0)) as probe:
-        return probe.getsockname()[1]
+    return free_ports(1)[0]
 
 
 class Cluster:

@@ -10,7 +10,7 @@ from urllib.parse import quote
 import httpx
 from confluent_kafka import Consumer
 
-from ops.stack.layout import LOOPBACK
+from schemas.loopback import LOOPBACK
 from schemas.settings import Settings
 from streams.kafka import CHANGES, client_config, topic
 

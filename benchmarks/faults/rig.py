@@ -17,9 +17,11 @@ import psutil
 
 from benchmarks.harness import Stack
 from ops.stack import processes, ray_head, readiness
-from ops.stack.layout import KVARN_SERVICES, LOOPBACK, PORTS, SERVERS, Layout, is_free
+from ops.stack.layout import KVARN_SERVICES, PORTS, SERVERS, Layout
 from ops.stack.lifecycle import layout_of
 from ops.stack.record import running
+from ray_cluster.ports import is_free
+from schemas.loopback import LOOPBACK
 from schemas.settings import Settings
 from tests.cluster import JOIN, NODE, PATIENCE
 from tests.scripted import MODEL

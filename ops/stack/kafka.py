@@ -9,9 +9,10 @@ from pathlib import Path
 from string import Template
 from typing import NoReturn
 
-from ops.stack.layout import LOOPBACK, Layout, write_private
+from ops.stack.layout import Layout, write_private
 from ops.stack.processes import marked
 from ops.stack.programs import JAVA, KAFKA
+from schemas.loopback import LOOPBACK
 
 HERE = Path(__file__).parent
 USER = "kvarn"

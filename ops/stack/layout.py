@@ -3,13 +3,12 @@
 import hashlib
 import json
 import os
-import random
 import secrets
-import socket
 from dataclasses import dataclass
 from pathlib import Path
 
-LOOPBACK = "127.0.0.1"
+from ray_cluster.ports import free_among, is_free
+
 SERVERS = ("postgres", "kafka", "ray")
 KVARN_SERVICES = ("intake", "workers", "collector", "monitor", "http")
 LISTENERS = (*SERVERS, "kafka_controller", "http")
@@ -56,7 +55,7 @@ class Layout:
             if not self.secret_file(server).exists():
                 write_private(self.secret_file(server), secrets.token_hex(24))
         ports = {name: port for name, port in self.ports().items() if is_free(port)}
-        spare = (port for port in random.sample(PORTS, len(PORTS)) if port not in ports.values() and is_free(port))
+        spare = (port for port in free_among(PORTS) if port not in ports.values())
         ports |= {name: next(spare) for name in LISTENERS if name not in ports}
         write_private(self.home / "ports.json", json.dumps(ports))
 
@@ -75,11 +74,3 @@ def write_private(file: Path, text: str) -> None:
         stream.flush()
         os.fsync(stream.fileno())
     draft.replace(file)
-
-
-def is_free(port: int) -> bool:
-    try:
-        socket.create_server((LOOPBACK, port)).close()
-    except OSError:
-        return False
-    return True

@@ -8,9 +8,10 @@ from typing import Any
 from jobs.programs.locks import locked
 from ops.cli.output import say
 from ops.stack import logs, processes, ray_head
-from ops.stack.layout import KVARN_SERVICES, LOOPBACK, SERVERS, Layout
+from ops.stack.layout import KVARN_SERVICES, SERVERS, Layout
 from ops.stack.record import Record, running
 from schemas.errors import SetupError, UnavailableError
+from schemas.loopback import LOOPBACK
 from schemas.settings import Settings
 
 REPLACED_BY = {"postgres": "database_url", "kafka": "kafka_bootstrap", "ray": "ray_address"}

@@ -11,9 +11,10 @@ from typing import NoReturn
 
 import psutil
 
-from ops.stack.layout import LOOPBACK, Layout, private_folder
+from ops.stack.layout import Layout, private_folder
 from ops.stack.processes import mark, marked
 from ops.stack.programs import POSTGRES, postgres_cache
+from schemas.loopback import LOOPBACK
 
 CONFIGURATION = Path(__file__).with_name("postgresql.conf")
 SHARED_MEMORY = Path("/dev/shm")

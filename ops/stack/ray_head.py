@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING, NoReturn
 import psutil
 
 from ops.stack import processes
-from ops.stack.layout import LOOPBACK, Layout
+from ops.stack.layout import Layout
 from ray_cluster.environment import NO_PROBED_RESOURCES, furnish, local_environment
 from schemas.errors import SetupError
+from schemas.loopback import LOOPBACK
 
 if TYPE_CHECKING:  # every service's launcher imports this module
     from schemas.settings import Settings

@@ -11,8 +11,9 @@ from urllib.parse import urlsplit
 import psutil
 
 from ops.stack import logs, processes
-from ops.stack.layout import LOOPBACK, Layout
+from ops.stack.layout import Layout
 from schemas.errors import SetupError, UnavailableError
+from schemas.loopback import LOOPBACK
 from schemas.settings import Settings, load_settings
 from store.database import connect
 from store.heartbeats import heartbeats

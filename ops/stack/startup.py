@@ -6,11 +6,12 @@ from jobs.embedding.download import download_size
 from jobs.llm.inspection import require_weights
 from ops.cli.output import say
 from ops.stack import downloads, kafka, postgres, ray_head, readiness, supervisor
-from ops.stack.layout import KVARN_SERVICES, LOOPBACK, SERVERS, Layout, write_private
+from ops.stack.layout import KVARN_SERVICES, SERVERS, Layout, write_private
 from ops.stack.programs import PROGRAMS_OF
 from ops.stack.record import Record, portable
 from ray_cluster.reach import require_node
 from schemas.errors import SetupError
+from schemas.loopback import LOOPBACK
 from schemas.settings import Settings
 from serving.sockets import require_free_ports
 from store.database import connect

@@ -13,7 +13,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixe
 from schemas.access import EVERY_KIND, Grant
 from schemas.errors import BadInputError, UnavailableError
 from schemas.kinds import Kind
-from schemas.listening import LOOPBACK
+from schemas.loopback import LOOPBACK
 from serving.client import RESTART_SECONDS
 from serving.mcp.protocol import server_for
 

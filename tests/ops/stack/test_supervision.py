@@ -8,7 +8,8 @@ from contextlib import suppress
 import psutil
 
 from ops.stack import processes, ray_head
-from ops.stack.layout import Layout, is_free
+from ops.stack.layout import Layout
+from ray_cluster.ports import is_free
 from tests.eventually import eventually
 from tests.ops.stack.observe import family, living, mill, services, supervisor_of
 

@@ -1,4 +1,3 @@
-import socket
 import threading
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from serving.app import create_app
 from serving.sockets import listeners
 from store.database import connect
 from store.tokens import create_token
+from tests.cluster import free_ports
 from tests.eventually import eventually
 
 
@@ -27,11 +27,6 @@ class Site:
             return create_token(connection, name, scopes, kinds)[1]
 
 
-def free_ports():
-    with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as other:
-        return one.getsockname()[1], other.getsockname()[1]
-
-
 def bearer(token):
     return {"Authorization": f"Bearer {token}"}
 
@@ -39,7 +34,7 @@ def bearer(token):
 @contextmanager
 def two_ports(embedder, public, **values):
     """The real server in a thread, with a client of its own port and one of the public's."""
-    ports = free_ports()
+    ports = free_ports(2)
     settings = Settings(http_port=ports[0], public={"port": ports[1]} | public, **values)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("serving.app.load_embedders", lambda *_: embedder)

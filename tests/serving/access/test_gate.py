@@ -17,7 +17,8 @@ from serving.sockets import listeners
 from store.database import connect
 from store.pool import Pool
 from store.tokens import create_token, revoke_token
-from tests.serving.access.conftest import bearer, free_ports
+from tests.cluster import free_ports
+from tests.serving.access.conftest import bearer
 
 OWN, PUBLIC = "http://127.0.0.1:8400", "http://127.0.0.1:8401"
 ELSEWHERE = {"base": "http://192.0.2.1:8400", "peer": "192.0.2.7"}
@@ -273,7 +274,7 @@ def test_setting_that_would_open_too_much_or_nothing_is_refused(values, named):
 
 
 def test_loopback_is_listened_on_beside_another_address_and_a_taken_port_is_named():
-    port, public = free_ports()
+    port, public = free_ports(2)
     if not socket.has_dualstack_ipv6():
         pytest.skip("no IPv6")
     with listeners(Settings(http_host="[::1]", http_port=port, public={"port": public})) as sockets:
