@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +15,7 @@ from schemas.errors import UnavailableError
 from schemas.modes import Mode
 from schemas.search import Hit, Search, Shown
 from schemas.settings import Settings
+from schemas.telling import Tell
 from schemas.tenders import Matrix
 from serving import client
 from store.database import connect
@@ -59,7 +60,7 @@ def demo_stack(own: Settings, keep: bool) -> Iterator[Settings]:
             shutil.rmtree(home)
 
 
-def take_tour(settings: Settings, tell: Callable[[str], None]) -> Tour:
+def take_tour(settings: Settings, tell: Tell) -> Tour:
     ingested = Ingestion(settings, tell, lambda _: None).run(read_paths(sorted(SAMPLES.glob("*.jsonl"))), wait=True)
     if not ingested.succeeded:
         raise UnavailableError(f"The samples did not go through: {ingested.error or 'see above'}")

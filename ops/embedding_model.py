@@ -1,6 +1,6 @@
 """Squares the store's sets of vectors with the settings, when the stack starts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -12,13 +12,12 @@ from schemas.errors import KvarnError
 from schemas.ledger import NO_RUN
 from schemas.results import EmbeddingRecipe
 from schemas.settings import Settings
+from schemas.telling import Tell
 from store import switching, vectors
 from store.database import Connection
 
-Say = Callable[[str], None]
 
-
-def adopt_embedding(connection: Connection, settings: Settings, say: Say) -> EmbeddingRecipe:
+def adopt_embedding(connection: Connection, settings: Settings, say: Tell) -> EmbeddingRecipe:
     """Returns the recipe in use. It is that of the settings, unless their set has yet to be built."""
     named = _named(connection, settings, say)
     vectors.use_embedding(connection, named)
@@ -42,7 +41,7 @@ def adopt_embedding(connection: Connection, settings: Settings, say: Say) -> Emb
     return active.embedding
 
 
-def _named(connection: Connection, settings: Settings, say: Say) -> EmbeddingRecipe:
+def _named(connection: Connection, settings: Settings, say: Tell) -> EmbeddingRecipe:
     named = describe_model(settings.embedding, settings.cache)
     if settings.embedding_url:
         known = {stored.embedding.recipe: stored.embedding for stored in vectors.embedding_sets(connection)}

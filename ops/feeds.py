@@ -1,7 +1,6 @@
 """`kvarn feeds add` and `poll`: polling in the command's own process."""
 
 import asyncio
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from uuid import UUID
 
@@ -9,6 +8,7 @@ from ops.subscriptions import Problem, named
 from ops.waiting import wait_for_run
 from schemas.feeds import Fault, FeedError, Outcome, PausedError, Subscription
 from schemas.settings import Settings
+from schemas.telling import Tell
 from store import feeds
 from streams.feeds.addresses import readings, shown, shown_as_typed
 from streams.feeds.courier import Courier
@@ -45,9 +45,9 @@ class AddReport(PollReport):
 
 
 class Round:
-    """One command's polls. `tell` gets each thing that goes wrong, and `progress` a line that replaces the last."""
+    """One command's polls. `tell` gets each thing that goes wrong."""
 
-    def __init__(self, settings: Settings, tell: Callable[[str], None], progress: Callable[[str], None]) -> None:
+    def __init__(self, settings: Settings, tell: Tell, progress: Tell) -> None:
         self._settings, self._tell, self._progress = settings, tell, progress
         self._courier = Courier(settings)
         self._sent_in: dict[UUID, int] = {}

@@ -1,6 +1,6 @@
 """`kvarn ingest`: files in, through Kafka, and optionally a wait until they are searchable."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from uuid import UUID, uuid4
 
@@ -9,6 +9,7 @@ from schemas.errors import KvarnError
 from schemas.events import Rejection, Sourced
 from schemas.ledger import Priority
 from schemas.settings import Settings
+from schemas.telling import Tell
 from store.database import connect
 from store.rejections import keep_unsent
 from streams.kafka import check_kafka
@@ -32,15 +33,15 @@ class IngestReport:
     def succeeded(self) -> bool:
         return not (self.rejected or self.failed or self.error)
 
-    def wait(self, settings: Settings, run: UUID, tell: Callable[[str], None], progress: Callable[[str], None]) -> None:
+    def wait(self, settings: Settings, run: UUID, tell: Tell, progress: Tell) -> None:
         done = wait_for_run(settings, run, self.accepted, self.rejected, tell, progress)
         self.failed, self.embedded_passages, self.llm_calls = done.failed, done.embedded_passages, done.llm_calls
 
 
 class Ingestion:
-    """One run. `tell` gets each thing that goes wrong, and `progress` a line that replaces the one before."""
+    """One run. `tell` gets each thing that goes wrong."""
 
-    def __init__(self, settings: Settings, tell: Callable[[str], None], progress: Callable[[str], None]) -> None:
+    def __init__(self, settings: Settings, tell: Tell, progress: Tell) -> None:
         self._settings, self._tell, self._progress = settings, tell, progress
         self.id, self._report = uuid4(), IngestReport()
         self._held: list[Rejection] = []

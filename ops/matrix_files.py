@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -19,6 +19,7 @@ from answers.matrix.readback import check_workbook, read_workbook
 from answers.matrix.workbook import write_workbook
 from schemas.edits import Edits
 from schemas.errors import BadInputError, SetupError
+from schemas.telling import Tell
 from schemas.tenders import Matrix
 from store.database import Connection
 from store.decisions import apply_edits
@@ -32,7 +33,7 @@ class MatrixFiles:
     """`copies` are workbooks that are only read."""
 
     pack: str
-    tell: Callable[[str], None]
+    tell: Tell
     xlsx: Path | None = None
     csv: Path | None = None
     pdf_folder: Path | None = None

@@ -10,7 +10,7 @@ import re
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import IO, Any
 from uuid import uuid4
@@ -21,6 +21,7 @@ import httpx
 from ops.ingest import IngestReport
 from schemas.errors import BadInputError, SetupError, UnavailableError
 from schemas.ledger import Priority
+from schemas.telling import Tell
 from streams.sources.folders import walk
 
 MAX_UPLOAD_BYTES = 100 * 2**20  # the most that Ray's dashboard takes
@@ -29,9 +30,7 @@ PRIORITY_OPTIONS = {Priority.LIVE: " --live", Priority.BACKFILL: " --backfill", 
 REPORT = re.compile(r'^\{\n(?:  ".*\n)+\}$', re.MULTILINE)
 
 
-def ingest_as_job(
-    url: str, paths: Iterable[Path], wait: bool, priority: Priority | None, tell: Callable[[str], None]
-) -> IngestReport:
+def ingest_as_job(url: str, paths: Iterable[Path], wait: bool, priority: Priority | None, tell: Tell) -> IngestReport:
     """Follows the job to its end, which it reaches with or without this process."""
     job = f"kvarn-ingest-{uuid4().hex[:12]}"
     entrypoint = f"kvarn ingest input --json{' --wait' * wait}{PRIORITY_OPTIONS[priority]}"
@@ -93,7 +92,7 @@ def _pack(paths: Iterable[Path], package: IO[bytes]) -> None:
     package.seek(0)
 
 
-def _follow(dashboard: Dashboard, job: str, tell: Callable[[str], None]) -> IngestReport:
+def _follow(dashboard: Dashboard, job: str, tell: Tell) -> IngestReport:
     """The log has the job's messages, and then its report."""
     told = 0
     while True:

@@ -1,6 +1,6 @@
 """`kvarn riksdag`: a backfill from the archives, and following the API."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -10,6 +10,7 @@ from ops.waiting import wait_until_idle
 from schemas.errors import KvarnError
 from schemas.kinds import Kind
 from schemas.settings import Settings
+from schemas.telling import Tell
 from store import riksdag as store
 from store.database import Connection, connect
 from streams.delivery import Delivery
@@ -18,8 +19,6 @@ from streams.riksdag.catalogue import Archive, find_archives
 from streams.riksdag.client import Client
 from streams.riksdag.following import Round
 from streams.riksdag.years import FIRST_YEAR
-
-Tell = Callable[[str], None]
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,12 @@ import threading
 
 from schemas.errors import KvarnError
 from schemas.settings import load_settings
+from schemas.telling import LOG_FORMAT
 
 
 def run_service(name: str, host: str | None = None) -> None:
     """Each service imports only its own dependencies."""
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    logging.basicConfig(level=logging.WARNING, format=LOG_FORMAT)
     settings = load_settings()
     match name:
         case "prepare":

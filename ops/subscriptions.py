@@ -1,12 +1,13 @@
 """`kvarn feeds import`, `export`, `list` and `remove`: the subscriptions, with no request made."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
 from schemas.errors import BadInputError
 from schemas.feeds import FeedError, Subscription
+from schemas.telling import Tell
 from store import feeds
 from store.database import Connection
 from streams.feeds.addresses import host_of, readings, shown, shown_as_typed
@@ -61,7 +62,7 @@ def import_opml(connection: Connection, path: Path, full_text: bool | None) -> I
     return report
 
 
-def export_opml(connection: Connection, path: Path | None, tell: Callable[[str], None]) -> tuple[bytes, int]:
+def export_opml(connection: Connection, path: Path | None, tell: Tell) -> tuple[bytes, int]:
     """The file's bytes, and the number of feeds in it. A key in an address's query stays, so the file is private."""
     listed = feeds.subscriptions(connection)
     written = opml.write_opml(opml.Subscription(feed.url, feed.title, feed.folder) for feed in listed)

@@ -1,6 +1,6 @@
 """`kvarn tender`: a pack goes through Kafka and Ray, and comes back as a matrix."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -17,14 +17,13 @@ from schemas.events import Sourced
 from schemas.ledger import Priority, RunProgress
 from schemas.reprocessing import Selection
 from schemas.settings import Settings
+from schemas.telling import Tell
 from schemas.tenders import Change, Matrix
 from store import editions, stale
 from store.database import Connection, connect
 from store.packs import files_under_way, retry_earlier_failures, take_turn
 from store.tallies import run_progress
 from streams.sources.packs import store_pack
-
-Tell = Callable[[str], None]
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from ops.backfills import LARGE
 from schemas.errors import UnavailableError
 from schemas.ledger import Counts, RunProgress
 from schemas.settings import Settings
+from schemas.telling import Tell
 from store import indexing
 from store.database import Connection, connect
 from store.failures import failures
@@ -26,9 +27,7 @@ T = TypeVar("T")
 OUTAGE_SECONDS = 90
 
 
-def wait_for_run(
-    settings: Settings, run: UUID, sent: int, unsent: int, tell: Callable[[str], None], progress: Callable[[str], None]
-) -> RunProgress:
+def wait_for_run(settings: Settings, run: UUID, sent: int, unsent: int, tell: Tell, progress: Tell) -> RunProgress:
     """Returns when each of the run's events is done or has failed, and tells of the failures.
 
     A run that is large enough to have had the vector index dropped also waits for that.
@@ -46,9 +45,7 @@ def wait_for_run(
     return state
 
 
-def wait_until_idle(
-    settings: Settings, timeout: float | None, tell: Callable[[str], None], progress: Callable[[str], None]
-) -> None:
+def wait_until_idle(settings: Settings, timeout: float | None, tell: Tell, progress: Tell) -> None:
     broker = Broker(settings, STATUS_PATIENCE_SECONDS)
     deadline = time.monotonic() + (math.inf if timeout is None else timeout)
 
@@ -68,14 +65,14 @@ def wait_until_idle(
         progress(line)
 
 
-def tell_failures(settings: Settings, run: UUID, tell: Callable[[str], None]) -> None:
+def tell_failures(settings: Settings, run: UUID, tell: Tell) -> None:
     with connect(settings.database_url) as connection:
         for failure in failures(connection, run):
             tell(f"Failed {failure.id}: {failure.reason}")
 
 
 def poll_store(
-    settings: Settings, ask: Callable[[Connection], T], tell: Callable[[str], None], deadline: float = math.inf
+    settings: Settings, ask: Callable[[Connection], T], tell: Tell, deadline: float = math.inf
 ) -> Iterator[T]:
     """Asks again and again. Outlasts a restart, up to the deadline, and says why work stands still."""
     started = last_healthy = time.monotonic()

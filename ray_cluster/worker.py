@@ -13,12 +13,11 @@ from schemas.extraction import Extraction
 from schemas.ledger import EMBED, PREPARE
 from schemas.models import Casting, RoleName
 from schemas.settings import Settings
+from schemas.telling import LOG_FORMAT
 from store.database import connect
 
 if TYPE_CHECKING:
     from jobs.llm.prompt_files import Prompts
-
-LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
 
 
 @dataclass(frozen=True)

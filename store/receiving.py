@@ -1,10 +1,9 @@
 """A database that receives a store: what is done before the rows arrive, and after."""
 
-from collections.abc import Callable
-
 from psycopg import sql
 
 from schemas.errors import SetupError
+from schemas.telling import Tell
 from store.custody import Custody, has_table, queries, row_counts, set_custody, store_tables, table
 from store.database import Connection
 from store.heartbeats import heartbeats
@@ -38,7 +37,7 @@ def make_room(connection: Connection, arriving: Custody, source: Connection) -> 
             connection.execute(sql.SQL("DROP INDEX {}").format(sql.SQL(index)))
 
 
-def build_indexes(connection: Connection, progress: Callable[[str], None]) -> None:
+def build_indexes(connection: Connection, progress: Tell) -> None:
     definitions = queries.deferred_indexes(connection)
     for number, definition in enumerate(definitions, 1):
         progress(f"Building index {number} of {len(definitions)}")

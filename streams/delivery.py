@@ -1,11 +1,11 @@
 """One run's events on their way to Kafka, and its rejections on theirs to the store."""
 
-from collections.abc import Callable
 from uuid import uuid4
 
 from schemas.events import Rejection, Sourced
 from schemas.ledger import Priority
 from schemas.settings import Settings
+from schemas.telling import Tell
 from store.database import Connection
 from store.rejections import keep_unsent
 from streams.kafka import check_kafka
@@ -15,7 +15,7 @@ from streams.producer import Sender
 class Delivery:
     """Kafka is not contacted until there is something to send."""
 
-    def __init__(self, settings: Settings, connection: Connection, tell: Callable[[str], None]) -> None:
+    def __init__(self, settings: Settings, connection: Connection, tell: Tell) -> None:
         self.settings, self.connection, self.tell = settings, connection, tell
         self._sender: Sender | None = None
         self.run, self.rejected = uuid4(), 0

@@ -13,7 +13,6 @@ from pathlib import Path
 from ops.backup import belongings
 from ops.backup.archive import Manifest, read_backup
 from ops.backup.pg_tools import JOBS, PgTools
-from ops.backup.taking import Progress
 from ops.migration.addresses import require_readable, shown
 from ops.migration.sessions import blamed_on
 from ops.stack import lifecycle, postgres
@@ -21,6 +20,7 @@ from ops.stack.record import running
 from schemas.errors import KvarnError, SetupError
 from schemas.quality import CheckReport
 from schemas.settings import Settings, settings_file
+from schemas.telling import Tell
 from store import backups, receiving
 from store.custody import turn_to_move
 from store.database import Connection, connect
@@ -39,7 +39,7 @@ class Restored:
     check: CheckReport | None = None
 
 
-def restore(settings: Settings, path: Path, start: bool, progress: Progress) -> Restored:
+def restore(settings: Settings, path: Path, start: bool, progress: Tell) -> Restored:
     progress("Verifying the backup")
     manifest, files = read_backup(path)
     tools, restored = PgTools(settings.cache), Restored(manifest)
@@ -93,7 +93,7 @@ def _require_room(connection: Connection, url: str, manifest: Manifest, own_serv
         ) from error
 
 
-def _open(connection: Connection, url: str, manifest: Manifest, progress: Progress) -> None:
+def _open(connection: Connection, url: str, manifest: Manifest, progress: Tell) -> None:
     progress("Comparing the rows with the manifest")
     backups.bring_pgvector_in_reach(connection)
     found = backups.contents(connection)
@@ -122,7 +122,7 @@ def _why_not_start(settings: Settings, manifest: Manifest) -> str | None:
     return None
 
 
-def _start_and_check(settings: Settings, progress: Progress) -> CheckReport:
+def _start_and_check(settings: Settings, progress: Tell) -> CheckReport:
     from ops.quality.run import check
 
     try:

@@ -1,7 +1,6 @@
 """Takes a backup. The dump, the counts and the digests come from one snapshot, while the stack works on."""
 
 import time
-from collections.abc import Callable
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -14,20 +13,20 @@ from ops.migration.sessions import blamed_on
 from ops.stack import lifecycle
 from schemas.errors import BadInputError, KvarnError, SetupError
 from schemas.settings import Settings
+from schemas.telling import Tell
 from store import backups
 from store.custody import has_table
 from store.database import Connection, connect
 from store.positions import Partition, positions
 from streams.kafka import Broker
 
-Progress = Callable[[str], None]
 Offsets = dict[Partition, range]
 
 KAFKA_PATIENCE_SECONDS = 3
 INTAKE_PATIENCE_SECONDS = 10
 
 
-def back_up(settings: Settings, target: Path, progress: Progress) -> Manifest:
+def back_up(settings: Settings, target: Path, progress: Tell) -> Manifest:
     try:
         with archive.drafting(target) as draft:
             with lifecycle.with_store(settings) as reaching:
@@ -49,7 +48,7 @@ def verify(settings: Settings, path: Path) -> Manifest:
     return manifest
 
 
-def _write(settings: Settings, draft: Path, progress: Progress) -> None:
+def _write(settings: Settings, draft: Path, progress: Tell) -> None:
     url = settings.database_url or ""
     require_readable(url, "database_url")
     tools, files, accepted = PgTools(settings.cache), belongings.gather(settings), _held_by_kafka(settings)
@@ -88,7 +87,7 @@ def _held_by_kafka(settings: Settings) -> Offsets | None:
         return None
 
 
-def _await_intake(connection: Connection, accepted: Offsets, progress: Progress) -> None:
+def _await_intake(connection: Connection, accepted: Offsets, progress: Tell) -> None:
     """Only for what Kafka held at the start, since a busy topic is never empty."""
     deadline = time.monotonic() + INTAKE_PATIENCE_SECONDS
     while (unread := _unread(connection, accepted)) and time.monotonic() < deadline:

@@ -10,6 +10,8 @@ from typing import Annotated
 
 import typer
 
+from schemas.telling import Tell
+
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 
 CLEAR_LINE = "\r\x1b[K"
@@ -26,7 +28,7 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def progress_line() -> Iterator[Callable[[str], None]]:
+def progress_line() -> Iterator[Tell]:
     """One line that is rewritten on a terminal. In a log, a line every fifteen seconds."""
     last_logged = time.monotonic()
 

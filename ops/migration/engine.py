@@ -8,7 +8,7 @@ import importlib
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -26,9 +26,10 @@ from ops.migration.rows import Side, open_side, queries
 from ops.migration.verification import Evidence, allow_for_earlier_deletion, examine
 from schemas.errors import KvarnError, UnavailableError
 from schemas.migration import Outcome, Plan, Request, Table, TableOutcome
+from schemas.telling import Tell
 
 
-def migrate(request: Request, plan: Plan, outcome: Outcome, progress: Callable[[str], None]) -> None:
+def migrate(request: Request, plan: Plan, outcome: Outcome, progress: Tell) -> None:
     """Fills in `outcome` as it goes. Whatever stops the run, a fault of either server too, is `outcome.refused`."""
     outcome.tables = [TableOutcome(str(table.source)) for table in plan.tables]
     if stoppers := [objection.reason for objection in plan.objections if objection.stops_copy]:
@@ -49,7 +50,7 @@ class Migration:
     request: Request
     plan: Plan
     outcome: Outcome
-    progress: Callable[[str], None]
+    progress: Tell
 
     def run(self) -> list[str]:
         """Returns the reasons for a refusal."""

@@ -6,12 +6,13 @@ from ops.alerts.kept import OWN_STORE
 from ops.migration.addresses import require_readable, shown
 from ops.migration.own_store import check_move, measure_store, move_store
 from ops.migration.receipts import Receipt
-from ops.migration.run import Preview, Progress, failure_as_refusal, recorded
+from ops.migration.run import Preview, failure_as_refusal, recorded
 from ops.stack import lifecycle
 from ops.stack.record import running
 from ops.stack.settings_template import set_in_file
 from schemas.migration import Objection
 from schemas.settings import Settings, load_settings, settings_file
+from schemas.telling import Tell
 from store.custody import reopen
 from store.database import connect
 
@@ -30,7 +31,7 @@ def preview_move(destination: str) -> Preview:
     return preview
 
 
-def move_own_store(destination: str, progress: Progress) -> Receipt:
+def move_own_store(destination: str, progress: Tell) -> Receipt:
     receipt = Receipt(subject=OWN_STORE, source="the local stack", destination=shown(destination))
     with failure_as_refusal(receipt.outcome), recorded(settings := load_settings(), receipt):
         require_readable(destination, "--to")

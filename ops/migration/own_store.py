@@ -8,10 +8,11 @@ from uuid import uuid4
 from ops.migration import engine
 from ops.migration.addresses import shown
 from ops.migration.planning import make_plan
-from ops.migration.run import Load, Progress
+from ops.migration.run import Load
 from ops.migration.way_back import typed
 from schemas.errors import KvarnError, SetupError, UnavailableError
 from schemas.migration import Outcome, Request
+from schemas.telling import Tell
 from store import receiving
 from store.custody import (
     Custody,
@@ -40,7 +41,7 @@ def check_move(source: str, destination: str) -> None:
         pass
 
 
-def move_store(source: str, destination: str, outcome: Outcome, progress: Progress) -> None:
+def move_store(source: str, destination: str, outcome: Outcome, progress: Tell) -> None:
     """A failure reopens the source. After a kill it stays closed, and the next run goes on with the rows it finds."""
     with _both_ends(source, destination) as (old, new):
         if _has_opened(custody(old), custody(new)):
@@ -110,7 +111,7 @@ def _closed(old: Connection, source: str, leaving: Custody) -> Iterator[None]:
         raise
 
 
-def _copy(source: str, destination: str, counts: dict[str, int], outcome: Outcome, progress: Progress) -> None:
+def _copy(source: str, destination: str, counts: dict[str, int], outcome: Outcome, progress: Tell) -> None:
     """The ledger's size swings too fast for the planner, so the checkpoint is given exact counts to expect."""
     request = Request(source, destination, tuple(typed("kvarn", name) for name in counts if counts[name]))
     plan = make_plan(request)

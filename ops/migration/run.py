@@ -1,6 +1,6 @@
 """One run of `kvarn migrate`: whatever happens, it ends in a receipt, and a refusal in an alert too."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
@@ -14,8 +14,7 @@ from ops.migration.way_back import UNCOUNTED, check_way_back, command_back
 from schemas.errors import KvarnError, SetupError
 from schemas.migration import Objection, Outcome, Request, Table
 from schemas.settings import Settings, load_settings
-
-Progress = Callable[[str], None]
+from schemas.telling import Tell
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ def preview_tables(request: Request) -> Preview:
     return preview
 
 
-def migrate_tables(request: Request, progress: Progress) -> Receipt:
+def migrate_tables(request: Request, progress: Tell) -> Receipt:
     receipt = Receipt(
         subject=", ".join(request.tables),
         source=shown(request.source),

@@ -6,7 +6,6 @@ skips the stages that are through, and begins the interrupted one anew with what
 
 import logging
 import time
-from collections.abc import Callable
 
 from ops.nightly.calendar import Night
 from ops.nightly.schedule import CHECK_NAME
@@ -16,13 +15,13 @@ from schemas.errors import KvarnError, UnavailableError
 from schemas.nightly import NightReport, Stage
 from schemas.reprocessing import Terms
 from schemas.settings import Settings
+from schemas.telling import Tell
 from store import nights
 from store.alerts import open_alert, settle_alerts
 from store.database import Connection, connect, storable
 
 log = logging.getLogger(__name__)
 
-Tell = Callable[[str], None]
 
 MOST_STARTS = 3
 SAVE_SECONDS = 5

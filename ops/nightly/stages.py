@@ -14,6 +14,7 @@ from schemas.errors import SetupError
 from schemas.nightly import Checked, Retried, Stage
 from schemas.reprocessing import ReprocessReport, Selection, Terms
 from schemas.settings import Settings
+from schemas.telling import Tell
 from store import nights
 from store.database import Connection, connect
 from store.retention import apply_retention
@@ -30,8 +31,8 @@ class Shift:
     settings: Settings
     started_at: datetime
     terms: Callable[[], Terms]
-    tell: Callable[[str], None]
-    progress: Callable[[str], None]
+    tell: Tell
+    progress: Tell
 
 
 def retry(shift: Shift) -> Retried:

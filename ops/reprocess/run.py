@@ -2,7 +2,6 @@
 
 import random
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from uuid import UUID, uuid4
@@ -14,13 +13,12 @@ from ray_cluster.reprocessing import BAD_RECIPE
 from schemas.ledger import EMBED, PREPARE, Priority
 from schemas.reprocessing import ReprocessReport, Selection, Terms
 from schemas.settings import Settings
+from schemas.telling import Tell
 from store import ledger, reprocessings, stale
 from store.alerts import open_subjects
 from store.database import Connection, connect
 from store.tallies import run_progress
 from store.vectors import wanted_embedding
-
-Tell = Callable[[str], None]
 
 
 def reprocess(

@@ -1,7 +1,6 @@
 """Loads archives. One counts as sent once Kafka has confirmed all of it, and a kill before that repeats it alone."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from schemas.errors import BadInputError, UnavailableError
 from schemas.events import Rejection, Sourced
 from schemas.kinds import Kind
 from schemas.ledger import Priority
+from schemas.telling import Tell
 from store import riksdag as store
 from streams.delivery import Delivery
 from streams.riksdag.catalogue import Archive
@@ -24,7 +24,7 @@ YEAR_IN_RECORD = re.compile(rb'"rm"\s*:\s*"([0-9]{4})')
 class Backfill:
     """One run. `skipped` names the archives that an earlier one sent, and `missed` those that could not be fetched."""
 
-    def __init__(self, delivery: Delivery, client: Client, progress: Callable[[str], None]) -> None:
+    def __init__(self, delivery: Delivery, client: Client, progress: Tell) -> None:
         self._delivery, self._client, self._progress = delivery, client, progress
         self._connection, self._tell = delivery.connection, delivery.tell
         self._folder = delivery.settings.home / "riksdag"

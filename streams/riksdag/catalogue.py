@@ -1,13 +1,14 @@
 """Which archives hold a riksmöte's documents."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 from schemas.errors import BadInputError, KvarnError
 from schemas.kinds import Kind
+from schemas.telling import Tell
 from streams.riksdag.client import Client
 from streams.riksdag.years import FIRST_YEAR, current_year, label
 from streams.sources.records import Record
@@ -35,7 +36,7 @@ class Archive:
 
 
 def find_archives(
-    client: Client, kinds: Collection[Kind], years: Collection[int] | None, tell: Callable[[str], None]
+    client: Client, kinds: Collection[Kind], years: Collection[int] | None, tell: Tell
 ) -> dict[Archive, set[int]]:
     """Each archive with the riksmöten that are wanted of it, newest first. With no `years`, all that there are."""
     try:

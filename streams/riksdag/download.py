@@ -1,12 +1,12 @@
 """Downloads an archive, going on from where an earlier try ended."""
 
 import zipfile
-from collections.abc import Callable
 from pathlib import Path
 
 import httpx
 
 from schemas.errors import BadInputError, SetupError, UnavailableError
+from schemas.telling import Tell
 from streams.riksdag.catalogue import Archive
 from streams.riksdag.client import Client
 from streams.sources import archives
@@ -18,7 +18,7 @@ UNFINISHED_KEPT = 2
 class Download:
     """Beside the file lies the server's validator for it, without which no part of it is used again."""
 
-    def __init__(self, client: Client, archive: Archive, folder: Path, progress: Callable[[str], None]) -> None:
+    def __init__(self, client: Client, archive: Archive, folder: Path, progress: Tell) -> None:
         self._client, self._archive, self._progress = client, archive, progress
         self.file = folder / archive.name
 

@@ -11,6 +11,7 @@ from schemas.events import Event, Sourced
 from schemas.kinds import Kind
 from schemas.ledger import Priority
 from schemas.riksdag import Listing, Owed, Position
+from schemas.telling import Tell
 from store import riksdag as store
 from streams.delivery import Delivery
 from streams.riksdag.client import Client
@@ -26,7 +27,7 @@ AHEAD_OF_ARCHIVES = timedelta(milliseconds=1)
 
 
 class Round:
-    def __init__(self, delivery: Delivery, client: Client, progress: Callable[[str], None]) -> None:
+    def __init__(self, delivery: Delivery, client: Client, progress: Tell) -> None:
         self._delivery, self._connection, self._client, self._progress = delivery, delivery.connection, client, progress
         self._problems: list[str] = []
         self._lists = Lists(client, self._problems.append)

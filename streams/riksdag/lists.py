@@ -1,11 +1,12 @@
 """The Riksdag's lists of speeches and motions, read from the newest row back to a given day."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from datetime import date, timedelta
 
 from schemas.errors import BadInputError
 from schemas.kinds import Kind
 from schemas.riksdag import Listing
+from schemas.telling import Tell
 from streams.riksdag.client import Client
 from streams.riksdag.years import label
 from streams.sources.records import Record
@@ -19,7 +20,7 @@ MOTION_QUERY = {"doktyp": "mot", "sort": "datum", "sortorder": "desc"}
 class Lists:
     """`complain` is told of rows that cannot be read or reached."""
 
-    def __init__(self, client: Client, complain: Callable[[str], None]) -> None:
+    def __init__(self, client: Client, complain: Tell) -> None:
         self._client, self._complain = client, complain
 
     def back_to(self, horizon: date, kind: Kind, year: int) -> Iterator[Listing]:
