@@ -6,14 +6,15 @@ from contextlib import closing, contextmanager
 from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException, HTTPResponse
 from typing import TypeVar
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from schemas.answers import Answer, Asked
 from schemas.chat import Message, Turn
 from schemas.errors import BadInputError, KvarnError, UnavailableError
+from schemas.keywords import Explanation
 from schemas.listening import LOOPBACK
 from schemas.search import Hit, Search
 
@@ -28,6 +29,11 @@ def search(port: int | None, request: Search) -> list[Hit]:
     parameters = urlencode(request.model_dump(mode="json", exclude_defaults=True), doseq=True)
     with _response(port, f"/v1/search?{parameters}") as response:
         return [Hit(**hit) for hit in json.load(response)]
+
+
+def explain(port: int | None, keyword: str) -> Explanation:
+    with _response(port, f"/v1/keywords/{quote(keyword, safe='', errors='backslashreplace')}") as response:
+        return TypeAdapter(Explanation).validate_json(response.read())
 
 
 def ask(port: int | None, asked: Asked, on_note: Callable[[str], None]) -> Answer:
@@ -89,4 +95,6 @@ def _refusal(status: int, body: bytes) -> KvarnError:
     if not body.startswith(b"{"):
         return UnavailableError(f"The HTTP service answered with status {status}. {SEE_LOGS}")
     may_pass = status in (HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.TOO_MANY_REQUESTS)
-    return (UnavailableError if may_pass else BadInputError)(json.loads(body)["detail"])
+    if isinstance(detail := json.loads(body)["detail"], list):
+        detail = "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in detail)
+    return (UnavailableError if may_pass else BadInputError)(detail)

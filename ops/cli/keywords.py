@@ -41,12 +41,9 @@ def explain(
     as_json: JsonFlag = False,
 ) -> None:
     """Explain a keyword from the articles that have it, with citations."""
-    from answers.news.explain import explain
-    from store.database import connect
+    from serving import client
 
-    settings = running_stack()
-    with connect(settings.database_url) as connection:
-        explanation = explain(connection, settings, " ".join(keyword))
+    explanation = client.explain(running_stack().http_port, " ".join(" ".join(keyword).split()))
     if explanation.notice:
         say(f"The explanation is the built-in one. {explanation.notice}")
     report(explanation, as_json, lambda: _page(explanation))

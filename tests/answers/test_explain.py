@@ -16,6 +16,7 @@ from store.database import connect
 from store.erasure import erase
 from store.model_servers import announce_servers
 from tests.scripted import MODEL, ScriptedServer, sentences_in
+from tests.serving.conftest import serve  # noqa: F401
 
 DEFINITION = "Zorvex är ett bolag som bygger batterier i Kiruna."
 ARTICLES = {
@@ -175,13 +176,17 @@ def test_model_that_kvarn_started_is_reached_while_the_driver_vouches_for_it(dat
 
 
 @pytest.mark.usefixtures("news")
-def test_commands_print_counts_and_citations(database_url, monkeypatch):
+def test_commands_print_counts_and_citations(database_url, serve, monkeypatch):  # noqa: F811
     def run(*arguments):
         return CliRunner().invoke(commands.app, arguments, catch_exceptions=False).stdout
 
-    monkeypatch.setattr("ops.stack.lifecycle.ensure_running", lambda _: Settings(database_url=database_url))
+    running = Settings(database_url=database_url, http_port=serve().base_url.port)
+    monkeypatch.setattr("ops.stack.lifecycle.ensure_running", lambda _: running)
     assert json.loads(run("keywords", "--limit", "1", "--json")) == [{"keyword": "Zorvex", "articles": 2}]
     assert json.loads(run("keywords", "nothing", "--json")) == []
     assert "[1] Ny fabrik i Kiruna · article:b\n    https://b.example/1" in run("explain", "Alva", "Exempel")
     explained = json.loads(run("explain", "Alva Exempel", "--json"))
     assert (explained["kept"], explained["citations"][0]["start_offset"]) == (True, ARTICLES["b"][1].index("”"))
+    for keyword, refusal in {"Zorvx?/\n#\udce5": "No article has", "z" * 201: "at most 200", " ": "Name a"}.items():
+        with pytest.raises(BadInputError, match=refusal):
+            run("explain", keyword)
