@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from jobs.numbers import Evidence, read_figures
 from schemas.calls import MisstepKind
+from schemas.sources import Source
 from schemas.verify import Number, Original, Submitted, Verified
 
 BRACKETS = re.compile(r"(?<=\[)[^\[\]]++(?=\])")
@@ -26,7 +27,6 @@ def _against_sources(text: str, originals: list[Original]) -> Verified:
     # These are slow to import, and a check of values needs none of them.
     from answers.guards.drafts import check
     from answers.guards.register import Register
-    from answers.tools.results import Source
 
     register = Register()
     numbers = {}

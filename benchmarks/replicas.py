@@ -23,7 +23,7 @@ from benchmarks.tender_quality import Labels, Row
 from jobs.llm.checked import Journal
 from jobs.llm.client import ModelClient
 from jobs.llm.prompt_files import Prompts
-from jobs.llm.protocol import new_session
+from jobs.llm.transport import new_session
 from jobs.reading import read_paper
 from jobs.tenders.step import ExtractRequirements
 from jobs.tenders.tree import merge

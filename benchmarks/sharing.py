@@ -19,10 +19,10 @@ from answers.agent.attention import attention
 from answers.agent.models import client_of
 from answers.resources import Resources
 from jobs.embedding.embedders import Embedders
-from jobs.llm.protocol import new_session
 from jobs.llm.servers import DEFAULT_SLOTS
 from jobs.llm.sharing import is_live
 from jobs.llm.switchboard import Switchboard
+from jobs.llm.transport import new_session
 from ops.cli.reaching import running_stack
 from schemas.models import Model
 from schemas.settings import load_settings

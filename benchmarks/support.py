@@ -23,7 +23,6 @@ from more_itertools import map_reduce
 
 from answers.guards.drafts import check
 from answers.guards.register import Register
-from answers.tools.results import Source
 from benchmarks.harness import events_in
 from jobs.cleaning import clean
 from jobs.embedding.embedder import Embedder
@@ -31,6 +30,7 @@ from jobs.passages import split
 from jobs.sentences import find_sentences
 from jobs.support import Original, Passages, Support
 from schemas.settings import Settings
+from schemas.sources import Source
 
 SHOWN_LENGTH = 3000  # as fetch_debate cuts a speech
 OTHERS_SHOWN = 7

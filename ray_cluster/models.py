@@ -7,8 +7,8 @@ from operator import attrgetter
 
 from more_itertools import map_reduce
 
-from jobs.llm.protocol import new_session
 from jobs.llm.switchboard import Addresses, Switchboard
+from jobs.llm.transport import new_session
 from schemas.models import Casting, RoleName
 from store.database import Connection
 from store.heartbeats import beat

@@ -26,6 +26,10 @@ class ExpiredError(BadInputError):
     """What was asked for is no longer kept."""
 
 
+class TooLongError(BadInputError):
+    """The request does not fit the model's window."""
+
+
 class UnavailableError(KvarnError):
     """Transient: a server or model is out of reach, so work waits and uses up no attempts."""
 

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from uuid import UUID
 
-from schemas.events import Event
+if TYPE_CHECKING:  # every command imports this module, and pydantic would double the time of `kvarn --help`
+    from schemas.events import Event
 
 NO_RUN = UUID(int=0)
 PREPARE, SUMMARISE, EXTRACT, EMBED = "prepare", "summarise", "extract", "embed"
@@ -41,7 +42,7 @@ class Record:
 @dataclass(frozen=True, slots=True)
 class Arrival:
     record: Record
-    event: Event
+    event: "Event"
     document_id: str
     content: bytes | None
 

@@ -11,12 +11,11 @@ from answers.agent.models import client_of, within
 from answers.agent.toolbox import Toolbox
 from answers.resources import Resources
 from jobs.llm.checked import Completer, Form, Interview, Journal, Question, nothing_kept
-from jobs.llm.client import TooLongError
 from jobs.llm.formats import Shape
 from jobs.llm.prompt_files import Prompts
 from jobs.privacy import Veil
 from schemas.calls import Call, Reply
-from schemas.errors import UnavailableError
+from schemas.errors import TooLongError, UnavailableError
 from schemas.models import Casting, Model, Role, RoleName, Vllm
 
 REPLY_SECONDS = 120

@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from jobs.llm.client import ModelClient
-from jobs.llm.protocol import new_session
 from jobs.llm.servers import DEFAULT_SLOTS
+from jobs.llm.transport import new_session
 from schemas.errors import UnavailableError
 from schemas.models import Casting, Model
 from store.database import Connection

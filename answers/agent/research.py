@@ -12,12 +12,13 @@ from answers.agent.cast import Cast, Player
 from answers.agent.history import History
 from answers.agent.toolbox import Step
 from jobs.llm.checked import inert
-from jobs.llm.client import TooLongError, ToolsRefusedError
+from jobs.llm.client import ToolsRefusedError
 from jobs.llm.protocol import Messages, chat_request, length_of
 from jobs.llm.shapes import object_of
 from jobs.llm.tool_calls import calls_in
 from schemas.answers import Finding
 from schemas.calls import CHARACTERS_PER_TOKEN, Call, Misstep, MisstepKind, Reply, ToolCall
+from schemas.errors import TooLongError
 from schemas.search import LONGEST_QUERY
 from store.database import storable
 

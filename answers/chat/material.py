@@ -11,8 +11,9 @@ from answers.chat.news.following import sources_on
 from answers.chat.news.listing import Listing, stories_for
 from answers.chat.scene import Scene, latest_list
 from answers.notes import note
-from answers.tools.results import Result, Source, fitting
+from answers.tools.results import Result, fitting
 from schemas.chat import Act, Item
+from schemas.sources import Source
 
 
 class Story(BaseModel):

@@ -12,10 +12,10 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from answers.chat.memory import Reader
-from jobs.llm.client import REFUSES_TOOLS, TooLongError, ToolsRefusedError
+from jobs.llm.client import REFUSES_TOOLS, ToolsRefusedError
 from jobs.llm.protocol import Answer, read_reply
 from schemas.calls import Reply
-from schemas.errors import BadInputError, KvarnError, NotFoundError, UnavailableError
+from schemas.errors import BadInputError, KvarnError, NotFoundError, TooLongError, UnavailableError
 
 CALL_SECONDS, TURN_SECONDS = 120, 600
 LONGEST_REPLY = 32_000  # characters, without the reasoning. The guards read all of it

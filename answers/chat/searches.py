@@ -15,7 +15,7 @@ from answers.chat.scene import Scene
 from answers.news.explain import explain_in_passing
 from answers.news.keywords import LATEST_ARTICLES
 from answers.tools.citations import credit, stretch
-from answers.tools.results import Result, Source, blurb
+from answers.tools.results import Result, blurb
 from answers.tools.searching import LONGEST_PASSAGE, LONGEST_PUBLIC_QUERY
 from jobs.keywords.keys import key_of
 from jobs.llm.shapes import array_of, as_list
@@ -24,6 +24,7 @@ from schemas.chat import Act
 from schemas.errors import BadInputError
 from schemas.keywords import Citation, Explanation
 from schemas.kinds import Kind
+from schemas.sources import Source
 from store import keywords
 from store.keywords import Subject
 

@@ -5,7 +5,7 @@ A heading or lead-in also has what it `introduces`: all that the answer cites.
 
 from dataclasses import dataclass
 
-from answers.tools.results import Source
+from schemas.sources import Source
 from schemas.tables import Table
 
 

@@ -12,13 +12,13 @@ from answers.guards.layout import Sentence, sentences_of
 from answers.guards.marks import DOUBT, documents_in, renumbered, tables_in
 from answers.guards.quotations import Quotations
 from answers.guards.register import Register
-from answers.tools.results import Source
 from jobs.cleaning.language import SHORTEST_SURE, language_of
 from jobs.embedding.embedder import Embedder
 from jobs.grounding import QUOTATION
 from jobs.support import Original, Passages, Support
 from schemas.answers import Cited, Stretch
 from schemas.calls import Misstep, MisstepKind
+from schemas.sources import Source
 from schemas.tables import Table
 
 LONGEST_DRAFT = 50_000

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from answers.tools.results import Source
+from schemas.sources import Source
 from schemas.tables import Table
 
 

@@ -11,8 +11,6 @@ from dataclasses import dataclass, field
 from datetime import datetime, time
 from typing import IO, Any
 
-from openpyxl import load_workbook
-
 from answers.matrix.book import FILLS, LONG_TEXTS, RUNS_ON_PATTERN
 from schemas.errors import BadInputError
 
@@ -46,13 +44,19 @@ class Contents:
 def read_cells(stream: IO[bytes], name: str) -> Contents:
     try:
         contents = Contents(extras=_inspect(stream, name))
-        for sheet in load_workbook(stream, read_only=True, keep_links=False).worksheets:
+        for sheet in _opened(stream, with_formulas=True).worksheets:
             contents.sheets[sheet.title] = list(_rows(sheet, stream, contents, name))
     except DAMAGE as error:
         advice = "Save it as an Excel workbook (.xlsx) without a password."
         raise BadInputError(f"{name} is not an .xlsx workbook, or is damaged ({error}). {advice}") from None
     _join_long_texts(contents.sheets)
     return contents
+
+
+def _opened(stream: IO[bytes], with_formulas: bool) -> Any:
+    from openpyxl import load_workbook  # slow to import, and most runs read no workbook
+
+    return load_workbook(stream, read_only=True, data_only=not with_formulas, keep_links=False)
 
 
 def _inspect(stream: IO[bytes], name: str) -> set[str]:
@@ -92,7 +96,7 @@ def _rows(sheet: Any, stream: IO[bytes], contents: Contents, name: str) -> Itera
 
 def _results(stream: IO[bytes], title: str) -> Iterator[Any]:
     """A second reading of the sheet, which starts only if a formula turns up."""
-    sheet: Any = load_workbook(stream, read_only=True, data_only=True, keep_links=False)[title]
+    sheet = _opened(stream, with_formulas=False)[title]
     sheet.reset_dimensions()
     yield from sheet.iter_rows()
 

@@ -7,7 +7,7 @@ from itertools import count
 from typing import IO
 
 from more_itertools import map_reduce, unique_everseen
-from openpyxl.utils import get_column_letter
+from xlsxwriter.utility import xl_col_to_name
 
 from answers.matrix.baseline import NOTICE, Baseline, description, fold
 from answers.matrix.cells import Grid, read_cells
@@ -91,8 +91,8 @@ def _headings(row: list[str]) -> list[str]:
     known = HEADINGS | {word: ours for word, ours in SWEDISH_HEADINGS.items() if ours.casefold() not in keys}
     headings: dict[str, str] = {}
     uses = {key: count(2) for key in keys}
-    for column, (key, text) in enumerate(zip(keys, row, strict=True), 1):
-        heading = wanted = known.get(key) or " ".join(text.split()) or f"Column {get_column_letter(column)}"
+    for column, (key, text) in enumerate(zip(keys, row, strict=True)):
+        heading = wanted = known.get(key) or " ".join(text.split()) or f"Column {xl_col_to_name(column)}"
         while heading.casefold() in headings:
             heading = f"{wanted} ({next(uses[key])})"
         headings[heading.casefold()] = heading

@@ -12,12 +12,13 @@ from answers.clipping import clipped
 from answers.resources import Resources
 from answers.tools.arguments import Arguments, Offset
 from answers.tools.citations import LONGEST_STRETCH, Citation, quoted
-from answers.tools.results import Result, Source, blurb, fitting, label, read_on
+from answers.tools.results import Result, blurb, fitting, label, read_on
 from answers.tools.tool import Tool
 from schemas.access import Grant
 from schemas.errors import BadInputError, NotFoundError
 from schemas.kinds import Kind
 from schemas.search import Shown
+from schemas.sources import Source
 from store.database import Connection
 
 MOST_DOCUMENTS = 10

@@ -9,11 +9,12 @@ from answers.matrix.rows import place
 from answers.resources import Resources
 from answers.tools.arguments import Arguments, Choices, Offset, at_most
 from answers.tools.citations import stretch
-from answers.tools.results import Result, Source, blurb, fitting, label, paging, read_on
+from answers.tools.results import Result, blurb, fitting, label, paging, read_on
 from answers.tools.tool import Tool
 from schemas.access import Grant
 from schemas.errors import BadInputError, NotFoundError
 from schemas.kinds import Kind
+from schemas.sources import Source
 from schemas.tenders import Phase, Strength
 from store import packs
 from store import research as store

@@ -8,23 +8,11 @@ from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
 from answers.clipping import clipped
+from schemas.sources import Source
 
 ROOM = 20_000  # characters of JSON for the list in a result
 
 Item = TypeVar("Item")
-
-
-class Source(BaseModel):
-    """A stretch of an original, word for word."""
-
-    id: str = Field(description="Cite this. look_up_source gives the same words for it.")
-    document_id: str
-    title: str | None = None
-    speaker: str | None = None
-    party: str | None = None
-    date: str | None = None
-    url: str | None = None
-    text: str
 
 
 class Result(BaseModel):

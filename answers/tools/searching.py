@@ -9,13 +9,14 @@ from answers.resources import Resources
 from answers.search import search
 from answers.tools.arguments import Arguments, Choices, at_most
 from answers.tools.citations import credit, stretch
-from answers.tools.results import Result, Source, fitting
+from answers.tools.results import Result, fitting
 from answers.tools.tool import Tool
 from schemas.access import Grant
 from schemas.errors import BadInputError
 from schemas.kinds import Kind
 from schemas.modes import Mode
 from schemas.search import LONGEST_QUERY, Hit, Search
+from schemas.sources import Source
 
 MOST_HITS = 20
 DEEPEST = 500

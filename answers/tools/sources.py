@@ -8,12 +8,13 @@ from answers.resources import Resources
 from answers.tools.arguments import Arguments
 from answers.tools.citations import LONGEST_STRETCH, quoted, stretch
 from answers.tools.documents import named_by
-from answers.tools.results import Result, Source, read_on
+from answers.tools.results import Result, read_on
 from answers.tools.tool import Tool
 from schemas.access import Grant
 from schemas.errors import NotFoundError
 from schemas.kinds import Kind
 from schemas.search import Shown
+from schemas.sources import Source
 from store.research import page_at
 
 CONTEXT = 400

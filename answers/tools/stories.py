@@ -13,11 +13,12 @@ from answers.news.periods import read_period
 from answers.resources import Resources
 from answers.tools.arguments import Arguments, Offset, at_most
 from answers.tools.citations import quoted
-from answers.tools.results import Result, Source, blurb, fitting, label, paging
+from answers.tools.results import Result, blurb, fitting, label, paging
 from answers.tools.tool import Tool
 from schemas.access import Grant
 from schemas.errors import NotFoundError
 from schemas.kinds import Kind
+from schemas.sources import Source
 from schemas.stories import Story
 from store.database import Connection
 from store.digest import latest_date, stories_between

@@ -28,7 +28,6 @@ from answers.guards import drafts
 from answers.guards.register import Register
 from answers.matrix.readback import read_workbook
 from answers.search import query
-from answers.tools.results import Source
 from answers.verify import verify
 from benchmarks.fuzzing import seeds
 from benchmarks.fuzzing.mutations import mutated, pumped
@@ -63,6 +62,7 @@ from schemas.models import Format
 from schemas.results import Span
 from schemas.retry_after import seconds_asked
 from schemas.settings import DEFAULT_EMBEDDING_MODEL, Settings, load_settings
+from schemas.sources import Source
 from schemas.tables import Column, Table
 from schemas.verify import Submitted
 from store.database import connect

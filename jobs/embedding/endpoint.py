@@ -14,8 +14,9 @@ from more_itertools import chunked
 from pydantic import BaseModel, ValidationError
 
 from jobs.embedding.batching import Floats, unit
-from jobs.llm.protocol import Answer, call, new_session
+from jobs.llm.protocol import Answer
 from jobs.llm.servers import Fleet, Server
+from jobs.llm.transport import call, new_session
 from schemas.embedding import EmbeddingChoice
 from schemas.errors import BadInputError, SetupError, UnavailableError
 

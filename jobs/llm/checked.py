@@ -9,11 +9,11 @@ from typing import Any, Generic, Protocol
 
 import yaml
 
-from jobs.llm.client import TooLongError
 from jobs.llm.formats import Shape, parse
 from jobs.llm.prompt_files import Prompts
 from jobs.llm.protocol import Messages, chat_request, length_of
 from schemas.calls import Call, Misstep, MisstepKind, Reply
+from schemas.errors import TooLongError
 from schemas.models import Casting
 
 PATIENCE_SECONDS = 300

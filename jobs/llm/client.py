@@ -6,10 +6,11 @@ from typing import Any
 
 import aiohttp
 
-from jobs.llm.protocol import Answer, call, length_of, read_reply
+from jobs.llm.protocol import Answer, length_of, read_reply
 from jobs.llm.servers import Fleet, Server
+from jobs.llm.transport import call
 from schemas.calls import Reply
-from schemas.errors import BadInputError, UnavailableError
+from schemas.errors import BadInputError, TooLongError, UnavailableError
 from schemas.models import Model
 
 OVERLOADED = (408, 429, 529)
@@ -25,10 +26,6 @@ OWN_FAULTS_TO_GIVE_UP = {400: 1, 403: 1, 422: 1, 451: 1, 200: 5, 500: 5, 502: 5,
 RETRIES_BEFORE_ASKING = 2
 # A server that drops the start of a prompt shows it only by counting far fewer tokens than such a text can have.
 CUT_PROMPT_TOKENS, MOST_CHARACTERS_PER_TOKEN = 1000, 7
-
-
-class TooLongError(BadInputError):
-    """The request does not fit the model's window."""
 
 
 class ToolsRefusedError(BadInputError):

@@ -11,8 +11,9 @@ from urllib.parse import quote
 import aiohttp
 from pydantic import BaseModel, Field, ValidationError
 
-from jobs.llm.protocol import Answer, call, new_session
+from jobs.llm.protocol import Answer
 from jobs.llm.servers import DEFAULT_SLOTS
+from jobs.llm.transport import call, new_session
 from schemas.errors import SetupError, UnavailableError
 from schemas.models import Model
 from schemas.settings import hub_url

@@ -5,8 +5,7 @@ from typing import cast
 
 from pydantic import BaseModel
 
-from jobs.llm.checked import Interview, Journal, Question
-from jobs.llm.client import ModelClient
+from jobs.llm.checked import Completer, Interview, Journal, Question
 from jobs.llm.formats import Shape
 from jobs.llm.prompt_files import Prompts
 from jobs.llm.protocol import Messages, length_of
@@ -19,7 +18,7 @@ class Rehearsal(Interview):
     def __init__(
         self, casting: Casting, prompts: Prompts, recipe: str, journal: Journal, stand_ins: Sequence[BaseModel]
     ) -> None:
-        super().__init__(cast(ModelClient, None), casting, prompts, recipe, journal)
+        super().__init__(cast(Completer, None), casting, prompts, recipe, journal)
         self.prompt_lengths: list[int] = []
         self._stand_ins = stand_ins
 

@@ -5,8 +5,7 @@ from contextlib import suppress
 
 from pydantic import BaseModel
 
-from jobs.llm.checked import Form, Interview, Journal, Question
-from jobs.llm.client import ModelClient
+from jobs.llm.checked import Completer, Form, Interview, Journal, Question
 from jobs.llm.prompt_files import Prompts
 from jobs.llm.shapes import object_of
 from jobs.tenders import choices
@@ -43,7 +42,7 @@ class ExtractRequirements:
         asked = [self.cache_key(reader), self.cache_key(classifier), [prompts.texts[name] for name in PROMPTS]]
         self.recipe = fingerprint(asked, self._directives, self._categories, settings.seed)
 
-    def interview(self, casting: Casting, client: ModelClient, journal: Journal) -> Interview:
+    def interview(self, casting: Casting, client: Completer, journal: Journal) -> Interview:
         return Interview(client, casting, self.prompts, self.cache_key(casting), journal)
 
     async def run(

@@ -10,14 +10,13 @@ from more_itertools import chunked, constrained_batches
 
 from jobs import numbers
 from jobs.grounding import Source, language_name, pointer_missteps
-from jobs.llm.checked import Interview, Journal, Question
-from jobs.llm.client import ModelClient, TooLongError
+from jobs.llm.checked import Completer, Interview, Journal, Question
 from jobs.llm.prompt_files import Prompts, on_one_line
 from jobs.written.forms import MOST_TAGS, OVERVIEW, READING, Overview, Reading
 from jobs.written.parts import Part, split_into_parts
 from jobs.written.vocabulary import Vocabulary
 from schemas.calls import Misstep
-from schemas.errors import KvarnError
+from schemas.errors import KvarnError, TooLongError
 from schemas.ledger import SUMMARISE
 from schemas.models import Casting
 from schemas.results import Argument, Document, Summary, WrittenArgument, fingerprint
@@ -51,7 +50,7 @@ class WriteSummary:
         used = [prompts.texts[name] for name in (*genre, *SHARED_PROMPTS)]
         self.recipe = fingerprint(self.name, VERSION, *casting.recipe_parts, used, READING.schema, numbers.RECIPE)
 
-    def interview(self, casting: Casting, client: ModelClient, journal: Journal) -> Interview:
+    def interview(self, casting: Casting, client: Completer, journal: Journal) -> Interview:
         return Interview(client, casting, self.prompts, self.cache_key(casting), journal)
 
     def cache_key(self, _: Casting) -> str:

@@ -44,6 +44,7 @@ def options(
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # or a tenth of a command's time goes to searching its imports for garbage
     atexit.register(gc.freeze)  # or Python spends a tenth of a second freeing what the system takes back anyway
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a legacy locale lacks letters that documents have

@@ -5,9 +5,9 @@ import threading
 
 from answers.agent.attention import attention, gate_of
 from answers.agent.models import client_of
-from jobs.llm.protocol import new_session
 from jobs.llm.sharing import FEWEST, queue_of
 from jobs.llm.switchboard import Switchboard
+from jobs.llm.transport import new_session
 from schemas.ledger import SUMMARISE, Priority
 from schemas.models import Model
 from store import ledger

@@ -5,10 +5,10 @@ import asyncio
 import pytest
 
 from jobs.grounding import Source
-from jobs.llm.client import ModelClient, TooLongError
+from jobs.llm.client import ModelClient
 from jobs.llm.inspection import Inspection, inspect_servers
-from jobs.llm.protocol import new_session
-from schemas.errors import SetupError
+from jobs.llm.transport import new_session
+from schemas.errors import SetupError, TooLongError
 from schemas.ledger import Counts
 from schemas.models import Model, Role
 from store.tallies import counts

@@ -16,7 +16,7 @@ from jobs.llm.checked import Journal
 from jobs.llm.client import ModelClient
 from jobs.llm.inspection import inspect_servers
 from jobs.llm.prompt_files import Prompts
-from jobs.llm.protocol import new_session
+from jobs.llm.transport import new_session
 from jobs.reading import read_text
 from jobs.tenders.choices import categories
 from jobs.tenders.replicas import Replica

@@ -18,13 +18,13 @@ from typer.testing import CliRunner
 from answers.chat.memory import Reader, learn, open_chat, reader_of
 from answers.chat.relay import TROUBLES, Relay, Relayed, RelayedModel
 from answers.notes import NOTES
-from jobs.llm.client import TooLongError, ToolsRefusedError
+from jobs.llm.client import ToolsRefusedError
 from ops.cli.app import app
 from ops.cli.conversation import Conversation, own_zone, talk
 from ops.cli.typed_lines import typed_lines
 from schemas.access import OWNER
 from schemas.chat import Intent, Turn
-from schemas.errors import BadInputError, NotFoundError, UnavailableError
+from schemas.errors import BadInputError, NotFoundError, TooLongError, UnavailableError
 from serving import client
 from serving.access.rations import Rations
 from serving.chat import queue as chat_queue

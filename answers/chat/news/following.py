@@ -5,11 +5,11 @@ from typing import NamedTuple
 from answers.chat.news.quoting import Said, as_sources, fresh
 from answers.chat.scene import Scene, latest_list
 from answers.tools.citations import Citation
-from answers.tools.results import Source
 from schemas.answers import Cited
 from schemas.chat import Act, Exchange, Item
 from schemas.keywords import READ_CHARACTERS
 from schemas.results import Span
+from schemas.sources import Source
 from store import news as store
 from store.news import Report
 

@@ -15,9 +15,9 @@ from answers.chat.news.subjects import subject_in
 from answers.chat.scene import Scene, latest_list
 from answers.clipping import clipped
 from answers.news.periods import Period
-from answers.tools.results import Source
 from schemas.chat import Act, Item
 from schemas.kinds import Kind
+from schemas.sources import Source
 from store import news as store
 from store.database import Connection
 from store.digest import latest_date

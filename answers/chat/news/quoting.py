@@ -6,13 +6,13 @@ from datetime import tzinfo
 from more_itertools import split_when
 
 from answers.tools.citations import LONGEST_STRETCH, credit, stretch
-from answers.tools.results import Source
 from jobs.sentences import find_sentences
 from jobs.summary.report import find_report
 from jobs.summary.selection import bounded
 from jobs.terms.words import UNSPACED, WORD, pairs
 from schemas.answers import Cited
 from schemas.results import Span
+from schemas.sources import Source
 from store.news import Report
 
 READ_CHARACTERS = 5000

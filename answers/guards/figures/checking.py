@@ -14,7 +14,6 @@ from answers.guards.figures.rows import Attribution, Found, Label
 from answers.guards.figures.sources import counts_sources
 from answers.guards.figures.units import COUNT, currency_of
 from answers.guards.figures.words import NEAR, PATTERNS, precedes
-from answers.tools.results import Source
 from jobs.cleaning.language import SHORTEST_SURE, language_of
 from jobs.numbers import LANGUAGES, Evidence, Figure, Unit, read_figures
 from jobs.numbers.figure import ONE
@@ -22,6 +21,7 @@ from jobs.numbers.signs import signed_readings
 from jobs.numbers.tokens import fold
 from schemas.calls import Misstep, MisstepKind
 from schemas.results import Span
+from schemas.sources import Source
 
 # Labels, periods and figures are compared with each other, so one sentence may have only so many.
 MOST_FIGURES, LONGEST_CLAIM = 60, 3000

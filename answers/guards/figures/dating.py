@@ -8,7 +8,7 @@ from functools import lru_cache
 from answers.guards.figures.facts import Facts
 from answers.guards.figures.periods import NO_YEAR, Period, Stated, period_of, periods_in
 from answers.guards.figures.words import precedes
-from answers.tools.results import Source
+from schemas.sources import Source
 
 _named_in = lru_cache(256)(periods_in)
 

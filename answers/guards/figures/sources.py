@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from answers.guards.figures.words import PATTERNS, precedes
-from answers.tools.results import Source
 from jobs.numbers import Figure
+from schemas.sources import Source
 
 
 def counts_sources(figure: Figure, text: str, sources: Sequence[Source]) -> bool:

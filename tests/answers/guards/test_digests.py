@@ -6,7 +6,7 @@ import pytest
 
 from answers.guards.drafts import check
 from answers.guards.register import Register
-from answers.tools.results import Source
+from schemas.sources import Source
 
 # The speakers are invented.
 REGISTER = Register()

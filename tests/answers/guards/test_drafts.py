@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from answers.guards.drafts import LONGEST_DRAFT, check
 from answers.guards.register import Register
 from answers.tools.citations import stretch
-from answers.tools.results import Source
 from schemas.calls import MisstepKind
 from schemas.errors import UnavailableError
+from schemas.sources import Source
 from schemas.tables import Column, Table
 
 # The speakers and their speeches are invented.

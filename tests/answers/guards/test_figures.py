@@ -8,7 +8,7 @@ import pytest
 from answers.guards.claims import Claim
 from answers.guards.figures.checking import figure_missteps
 from answers.guards.figures.notes import missing_notes
-from answers.tools.results import Source
+from schemas.sources import Source
 from schemas.tables import Column, Table
 
 QUARTER = {"since": date(2024, 1, 1), "until": date(2024, 3, 31)}

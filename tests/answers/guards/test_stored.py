@@ -8,8 +8,8 @@ from answers.guards.register import Register
 from answers.guards.stored import check_with_store
 from answers.resources import Resources
 from answers.tools.citations import stretch
-from answers.tools.results import Source
 from schemas.settings import Settings
+from schemas.sources import Source
 from store.pool import Pool
 
 BEES = "Biodlarna får allt mindre honung, eftersom ängarna växer igen och blommorna försvinner."
