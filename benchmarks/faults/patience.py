@@ -16,12 +16,12 @@ class StuckError(Exception):
     """Someone would have had to step in."""
 
 
-def patiently(look: Callable[[], T], complaint: str) -> T:
+def patiently(look: Callable[[], T], complaint: str, seconds: float = RECOVERY_SECONDS) -> T:
     """The first true answer. An outage is a no."""
-    deadline = time.monotonic() + RECOVERY_SECONDS
+    deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(UnavailableError):
             if found := look():
                 return found
         time.sleep(0.4)
-    raise StuckError(f"{complaint} after {RECOVERY_SECONDS} s")
+    raise StuckError(f"{complaint} after {seconds} s")

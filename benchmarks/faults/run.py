@@ -15,7 +15,7 @@ from more_itertools import chunked
 from benchmarks.faults.comparing import State, differences, state_of, unseen_damages
 from benchmarks.faults.feeding import Feeder
 from benchmarks.faults.following import Follower, followers
-from benchmarks.faults.patience import StuckError, patiently
+from benchmarks.faults.patience import RECOVERY_SECONDS, StuckError, patiently
 from benchmarks.faults.rig import Rig
 from benchmarks.faults.schedule import VOLLEY, Fault
 from benchmarks.faults.sleeper import wake_a_sleeper
@@ -34,6 +34,7 @@ from tests.scripted import MODEL
 from tests.sites import Site, running_site
 
 CHANGES = "SELECT number FROM outbox"
+SECONDS_FOR_A_PORTION = 5  # at most, on a busy machine
 
 
 @dataclass
@@ -61,9 +62,10 @@ class Run:
     def run(self) -> Report:
         with running_site() as site, self._rig.started(self._two_nodes):
             try:
-                calm = self._calm_pass(site)
                 if self._two_nodes:
                     self._sleeper()
+                    self._erase_all()
+                calm = self._calm_pass(site)
                 self._erase_all()
                 self._rough_pass(site, calm)
             except StuckError as error:
@@ -77,7 +79,7 @@ class Run:
         with closing(self._feeder(site, "calm")) as feeder:
             for portion in self._workload.portions:
                 feeder.release(portion)
-            self._settle(feeder)
+            self._settle(feeder, RECOVERY_SECONDS + SECONDS_FOR_A_PORTION * len(self._faults))
         with connect(self._rig.settings.database_url) as connection:
             connection.execute("UPDATE feeds SET next_poll_at = NULL")
             calm = state_of(connection, feeder.feeds)
@@ -101,7 +103,7 @@ class Run:
             self.report.flaws.append("the worker that woke after its lease had passed changed the store, or died")
 
     def _erase_all(self) -> None:
-        """With their vectors and the model's replies, so that the rough pass computes everything again."""
+        """With their vectors and the model's replies, so that the next pass computes everything again."""
         with connect(self._rig.settings.database_url) as connection:
             erase(connection, [id for (id,) in connection.execute("SELECT id FROM documents")])
 
@@ -148,7 +150,7 @@ class Run:
         with connect(self._rig.settings.database_url) as connection:
             return {number for (number,) in connection.execute(CHANGES)} <= follower.numbers
 
-    def _settle(self, feeder: Feeder) -> None:
+    def _settle(self, feeder: Feeder, seconds: float = RECOVERY_SECONDS) -> None:
         broker = Broker(self._rig.settings)
 
         def is_idle() -> bool:
@@ -158,7 +160,7 @@ class Run:
                 state = with_backlog(connection, broker)
                 return not (state.waiting or state.running)
 
-        patiently(is_idle, "work is outstanding")
+        patiently(is_idle, "work is outstanding", seconds)
 
     def _flaws_of_counts(self, connection: Connection, replayed: int) -> Iterator[str]:
         """Every record in Kafka is counted once, and once more for each replay that reached it."""

@@ -13,10 +13,9 @@ from ops.ingest import Ingestion
 from schemas.events import Event, Sourced
 from store.database import Connection, connect
 from tests.events import distinct_speeches
-from tests.eventually import eventually
 
 HELD = "SELECT document_id FROM work WHERE state = 'running' AND step = 'prepare'"
-WRITING = "SELECT FROM pg_stat_activity WHERE backend_xid IS NOT NULL AND datname = current_database()"
+ASKING_FOR_VECTORS = "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND strpos(query, 'halfvec_send') > 0"
 HELD_UP = "SELECT pid FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid))"
 IN_TRANSACTION = "SELECT FROM pg_stat_activity WHERE pid = ANY(%s) AND backend_xid IS NOT NULL"
 # A row that is written again, even with the same values, gets a new xmin.
@@ -56,21 +55,15 @@ def _sessions(rig: Rig, worker: psutil.Process) -> int:
 
 
 def _freeze_with_a_batch(rig: Rig, connection: Connection, sleeper: psutil.Process, other: psutil.Process) -> list[str]:
-    """The other is frozen meanwhile, so every lease is the sleeper's."""
+    """The other is frozen meanwhile, so every lease is the sleeper's. A lock stops it when it has read its batch."""
     send_signal([other], signal.SIGSTOP)
     speeches = [Sourced("sleeper", Event(**event)) for event in distinct_speeches(20, sentences=20)[1]]
-    Ingestion(rig.settings, print, print).run(speeches, wait=False)
-
-    def caught() -> list[str]:
-        if _rows(connection, HELD):
-            send_signal([sleeper], signal.SIGSTOP)
-            time.sleep(0.2)
-            if not _rows(connection, WRITING) and (held := _rows(connection, HELD)):
-                return [id for (id,) in held]
-            send_signal([sleeper], signal.SIGCONT)
-        return []
-
-    held: list[str] = eventually(caught)
+    with connect(rig.settings.database_url) as blocker, blocker.transaction():
+        blocker.execute("SET LOCAL idle_in_transaction_session_timeout = 0; LOCK vectors")
+        Ingestion(rig.settings, print, print).run(speeches, wait=False)
+        patiently(lambda: _rows(connection, ASKING_FOR_VECTORS), "the sleeper has taken no work")
+        send_signal([sleeper], signal.SIGSTOP)
+        held = [id for (id,) in _rows(connection, HELD)]
     send_signal([other], signal.SIGCONT)
     return held
 
