@@ -6,7 +6,9 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import IO, Protocol
 
-from schemas.errors import BadInputError
+from pydantic import ValidationError
+
+from schemas.errors import BadInputError, describe
 from schemas.events import Rejection, Sourced
 from streams.sources import archives, event_json, event_lines, riksdag, saved_feed
 from streams.sources.folders import walk
@@ -58,9 +60,10 @@ def _read_format(origin: str, suffix: str, stream: IO[bytes]) -> Iterator[Source
     stream.seek(0)
     try:
         yield from _format_of(suffix, start.decode(json.detect_encoding(start), "replace")).read(origin, stream)
-    except BadInputError as error:
+    except (BadInputError, ValidationError) as error:
         stream.seek(0)
-        yield rejection(origin, error, stream.read(MAX_KEPT_BYTES + 1))
+        cause = error if isinstance(error, BadInputError) else BadInputError(describe(error))
+        yield rejection(origin, cause, stream.read(MAX_KEPT_BYTES + 1))
 
 
 def _format_of(suffix: str, start: str) -> Format:
