@@ -15,7 +15,7 @@ from schemas.answers import Answer, Asked
 from schemas.chat import Message, Turn
 from schemas.errors import BadInputError, KvarnError, UnavailableError
 from schemas.keywords import Explanation
-from schemas.listening import LOOPBACK
+from schemas.loopback import LOOPBACK
 from schemas.search import Hit, Search
 
 A = TypeVar("A", bound=Answer)

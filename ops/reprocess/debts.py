@@ -69,7 +69,7 @@ def _unprepared(connection: Connection, settings: Settings, force: bool) -> list
         ways += [
             stale.unindexed(),
             stale.builtin_summaries([summary.RECIPE, news.RECIPE], [Kind.SPEECH, Kind.MOTION, Kind.ARTICLE]),
-            active and stale.passages(passage_table(active), PREPARE),
+            stale.passages(passage_table(active), PREPARE) if active else None,
             *(rider.outdated(connection, settings) for rider in RIDERS),
         ]
     return list(filter(None, ways))

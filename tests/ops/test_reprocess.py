@@ -1,7 +1,6 @@
 """`kvarn reprocess` on real Postgres, with the driver's parts in threads and a server that injects faults."""
 
 import random
-import threading
 import uuid
 from contextlib import contextmanager
 from datetime import date
@@ -27,6 +26,7 @@ from store.tallies import counts
 from tests.dispatching import dispatcher_for
 from tests.events import speech, tender
 from tests.scripted import MODEL, ScriptedServer, material, pointing, truthful
+from tests.threads import until_stopped
 
 LONG = "\n\n".join(f"Stycke {n} handlar om bron. Den har {n} pelare." for n in range(100, 160))
 ALL, UNATTENDED = Selection(), Terms(unattended=True)
@@ -58,10 +58,10 @@ class Operator:
     @contextmanager
     def cluster(self):
         """Reads the prompts now, as a start does."""
-        settings, stop = self.settings, threading.Event()
+        settings = self.settings
         steward, castings = Steward(settings.database_url, model_steps(settings)), settings.castings()
 
-        def work():
+        def work(stop):
             with connect(settings.database_url) as connection:
                 steward.forget_other_recipes(connection)
                 while not stop.wait(0.02):
@@ -69,16 +69,9 @@ class Operator:
                     if batch := ledger.lease(connection, PREPARE, uuid.uuid4(), ledger.Appetite()):
                         prepare_batch(connection, self._step, batch)
 
-        thread = threading.Thread(target=work)
-        with dispatcher_for(
-            settings.database_url, castings["summariser"].model, prompts=self.prompts, castings=castings
-        ):
-            thread.start()
-            try:
-                yield
-            finally:
-                stop.set()
-                thread.join()
+        model = castings["summariser"].model
+        with dispatcher_for(settings.database_url, model, prompts=self.prompts, castings=castings), until_stopped(work):
+            yield
 
     def ask(self, among=ALL, terms=Terms(), wait=True):  # noqa: B008
         return reprocess(self.settings, among, terms, print, print, wait)

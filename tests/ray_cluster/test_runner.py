@@ -1,6 +1,5 @@
 import threading
 import uuid
-from contextlib import contextmanager
 
 from jobs.preparation import Prepare
 from ray_cluster.preparing import prepare_batch
@@ -11,9 +10,9 @@ from store.failures import failures
 from store.tallies import counts
 from tests.events import speech
 from tests.eventually import eventually
+from tests.threads import in_thread
 
 
-@contextmanager
 def running(database_url, embedder, fault):
     """A runner with the real step, which meets `fault` before each batch."""
 
@@ -22,13 +21,7 @@ def running(database_url, embedder, fault):
         prepare_batch(connection, Prepare(embedder), work)
 
     runner = Runner(database_url, uuid.uuid4(), {PREPARE: batch})
-    thread = threading.Thread(target=runner.run)
-    thread.start()
-    try:
-        yield
-    finally:
-        runner.stop()
-        thread.join()
+    return in_thread(runner.run, runner.stop)
 
 
 def test_document_that_breaks_its_batch_fails_alone(database, database_url, embedder, send):

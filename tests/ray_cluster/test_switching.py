@@ -32,6 +32,7 @@ from store.search import searching
 from store.tallies import counts, run_progress
 from tests.events import deletion, speech, tender
 from tests.eventually import eventually
+from tests.threads import in_thread
 
 OLD, NEW = Settings(), Settings(embedding_dimensions=64, embedding_passage_tokens=32)
 LONG = " ".join(f"Bro nummer {n} över älven behöver nya pelare före vintern." for n in range(6))
@@ -247,12 +248,8 @@ def test_new_set_is_built_while_the_old_model_is_away(database, database_url, ch
     send(speech("waits"))
     finish_switch(database, RUN)
     runner = Runner(database_url, uuid.uuid4(), {PREPARE: away, EMBED: steps.embed})
-    (thread := threading.Thread(target=runner.run)).start()
-    try:
+    with in_thread(runner.run, runner.stop):
         eventually(lambda: not run_progress(database, RUN).outstanding)
-    finally:
-        runner.stop()
-        thread.join()
     assert finish_switch(database, RUN)
 
 

@@ -1,8 +1,6 @@
 """The relay between a real Postgres and a real Kafka."""
 
-import threading
 import uuid
-from contextlib import contextmanager
 
 import pytest
 from confluent_kafka import OFFSET_BEGINNING, Consumer, Producer, TopicPartition
@@ -16,6 +14,7 @@ from streams.producer import new_producer
 from tests.eventually import eventually
 from tests.in_process import services
 from tests.store.test_changes import add
+from tests.threads import until_stopped
 
 
 @pytest.fixture
@@ -25,15 +24,8 @@ def settings(stack, database_url):
     return Settings(kafka_bootstrap=client["bootstrap.servers"], kafka=client, **own)
 
 
-@contextmanager
 def relaying(settings):
-    stop = threading.Event()
-    (thread := threading.Thread(target=relay.relay, args=(settings, stop))).start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
+    return until_stopped(relay.relay, settings)
 
 
 def test_changes_wait_for_a_topic_and_an_unconfirmed_batch_goes_again_as_http_gives_it(database, settings, monkeypatch):

@@ -27,6 +27,7 @@ from store.tallies import counts
 from store.vectors import use_embedding
 from tests.events import speech
 from tests.eventually import eventually
+from tests.threads import in_thread
 
 KEY, CACHE = "invented-key-0123456789", Settings().cache
 
@@ -194,8 +195,7 @@ def test_through_an_outage_work_waits_with_a_reason_and_text_search_works(
         lambda: served.problem,
     )
     send({"kind": "speech", "source_id": "1", "text": "Skolan behöver pengar."})
-    (thread := threading.Thread(target=runner.run)).start()
-    try:
+    with in_thread(runner.run, runner.stop):
         eventually(lambda: counts(database) == Counts(1, 1, 0, 0, 0))
         healthy, server.mishap = server.mishap, lambda *_: 503
         send(speech("2"))
@@ -209,7 +209,4 @@ def test_through_an_outage_work_waits_with_a_reason_and_text_search_works(
         server.mishap = healthy
         eventually(lambda: counts(database) == Counts(2, 2, 0, 0, 0))
         assert found("semantic")[0] == "speech:1"
-    finally:
-        runner.stop()
-        thread.join()
     assert served.problem is None

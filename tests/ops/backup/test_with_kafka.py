@@ -1,5 +1,4 @@
 import json
-import threading
 import uuid
 from contextlib import contextmanager
 
@@ -17,6 +16,7 @@ from tests.conftest import Kvarn
 from tests.events import speech
 from tests.eventually import eventually
 from tests.in_process import InProcess, services
+from tests.threads import until_stopped
 
 
 class Topics:
@@ -37,14 +37,9 @@ class Topics:
     @contextmanager
     def read_into(self, url):
         intake = Intake(self.settings.replacing({"database_url": url}), INCOMING, Priority.LIVE)
-        thread = threading.Thread(target=intake.run, args=[stop := threading.Event()])
-        thread.start()
-        try:
+        with until_stopped(intake.run):
             eventually(lambda: intake.assigned)
             yield
-        finally:
-            stop.set()
-            thread.join()
 
 
 @pytest.fixture

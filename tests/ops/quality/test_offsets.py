@@ -1,7 +1,5 @@
 import json
-import threading
 import uuid
-from contextlib import contextmanager
 
 import pytest
 from confluent_kafka import Producer, TopicPartition
@@ -16,6 +14,7 @@ from streams.kafka import Broker
 from tests.events import speech
 from tests.eventually import eventually
 from tests.in_process import InProcess, services
+from tests.threads import until_stopped
 
 
 @pytest.fixture
@@ -36,15 +35,8 @@ def own_topics(settings, client):
     return settings
 
 
-@contextmanager
 def intake(settings):
-    stop = threading.Event()
-    (thread := threading.Thread(target=Intake(settings, ["speeches"], Priority.LIVE).run, args=[stop])).start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
+    return until_stopped(Intake(settings, ["speeches"], Priority.LIVE).run)
 
 
 def test_markers_are_no_alarm_and_events_that_expire_unread_are(own_topics, client, database, failures):

@@ -1,6 +1,5 @@
 import json
 import threading
-from contextlib import contextmanager
 from datetime import date
 from functools import partial
 
@@ -17,6 +16,7 @@ from streams.riksdag.years import current_year, earliest_day, label, today
 from streams.sources.riksdag import to_event
 from tests.eventually import eventually
 from tests.riksdag_replay import CATALOGUE, Reply, days_ago, motion, speech, whole
+from tests.threads import until_stopped
 
 LAST_WINTER = date(current_year() - 1, 12, 1)
 CORRECTED = {"text": "Fyrarna är tända.", "systemdatum": f"{days_ago(1)} 09:00:00"}
@@ -31,16 +31,8 @@ def listed_on(kvarn, day):
     kvarn.database.execute("UPDATE riksdag_positions SET listed_on = %s", [day])
 
 
-@contextmanager
 def collecting(settings, service=collect):
-    stop = threading.Event()
-    thread = threading.Thread(target=service, args=(settings.replacing({"riksdag_minutes": 0.0005}), stop))
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
+    return until_stopped(service, settings.replacing({"riksdag_minutes": 0.0005}))
 
 
 @pytest.mark.parametrize("in_xml", [False, True])
