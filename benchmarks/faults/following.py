@@ -8,11 +8,11 @@ from typing import Any
 from urllib.parse import quote
 
 import httpx
-from confluent_kafka import Consumer
+from confluent_kafka import OFFSET_BEGINNING, Consumer, TopicPartition
 
 from schemas.loopback import LOOPBACK
 from schemas.settings import Settings
-from streams.kafka import CHANGES, client_config, topic
+from streams.kafka import CHANGES, PARTITIONS, client_config, topic
 
 
 class Follower:
@@ -31,9 +31,11 @@ class Follower:
             cursor = page["cursor"]
 
     def by_kafka(self) -> None:
-        config = client_config(self._settings) | {"group.id": "follower", "auto.offset.reset": "earliest"}
-        with closing(Consumer(config | {"session.timeout.ms": 6000, "heartbeat.interval.ms": 1000})) as consumer:
-            consumer.subscribe([topic(self._settings, CHANGES)])
+        """Its copy is in memory, so it reads every partition from the start, and joins no group."""
+        config = client_config(self._settings) | {"group.id": "follower", "enable.auto.commit": False}
+        name = topic(self._settings, CHANGES)
+        with closing(Consumer(config)) as consumer:
+            consumer.assign([TopicPartition(name, number, OFFSET_BEGINNING) for number in range(PARTITIONS)])
             while not self._over.is_set():
                 self._take([json.loads(record.value()) for record in consumer.consume(500, 0.3) if not record.error()])
 

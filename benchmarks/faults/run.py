@@ -143,7 +143,8 @@ class Run:
         patiently(self._rig.is_ready, "a service is not back")
         for name, follower in copies.items():
             patiently(partial(self._has_every_change, follower), f"the {name} follower lacks changes")
-        self._say(f"Recovered in {(seconds := time.monotonic() - began):.0f} s")
+        with connect(self._rig.settings.database_url) as connection:
+            self._say(f"Recovered in {(seconds := time.monotonic() - began):.0f} s: {counts(connection)}")
         return seconds
 
     def _has_every_change(self, follower: Follower) -> bool:
