@@ -115,7 +115,7 @@ def _best_in(lead: Lead, meaning: Meaning | None) -> Quotation | None:
 
 def _sentences_around(document: Found, passage: Span) -> list[Span]:
     """Whole ones, less any form of address. A passage can start or end inside a sentence."""
-    text, address = document.text, _language(document.language).pattern("address")
+    text, address = document.text, cues_in(document.language).pattern("address")
     start, end = max(0, passage.start - LOOK_AROUND), min(len(text), passage.end + LOOK_AROUND)
     spans = [Span(start + span.start, start + span.end) for span in find_sentences(text[start:end])]
     whole = spans[start > 0 : len(spans) - (end < len(text))]
@@ -150,7 +150,7 @@ def _joins(document: Found, first: Span, second: Span) -> bool:
 
 def _cues(document: Found, span: Span) -> Iterator[str]:
     """Thanks and talk of the debate itself are flaws in a speech, and may be the very answer elsewhere."""
-    said, language = span.of(document.text), _language(document.language)
+    said, language = span.of(document.text), cues_in(document.language)
     cues = language.cues([language.word(word, False) for word in re.findall(r"\w+", said)], set())
     yield from (cue for cue in cues if document.kind == Kind.SPEECH or cue == "dangling")
     if said.endswith(("?", "？")):
@@ -162,7 +162,7 @@ def _cues(document: Found, span: Span) -> Iterator[str]:
 
 
 @lru_cache
-def _language(tag: str) -> Language:
+def cues_in(tag: str) -> Language:
     """The summaries' cues, without the dictionary that is slow to load."""
     lists = WORD_LISTS.get(tag[:2], {})
     return Language({name: lists.get(name, {}) for name in ("patterns", "cues")})
