@@ -50,6 +50,8 @@ class Reading:
     def coverage(self, span: Span) -> float:
         """The share of the question's words that a stretch has, the rare ones counting most."""
         around = self._within(Span(span.start - NEARBY, span.end + NEARBY))
+        if not (around or self.in_title):
+            return 0.0
         shares = dict.fromkeys(self.weights, 0.0)
         for matches, worth in ((self._within(span), 1), (self.in_title, TITLE_SHARE), (around, NEARBY_SHARE)):
             for match in matches:
@@ -74,8 +76,11 @@ class Reading:
         return all(term.text in held for term in _terms(words) if term in self.weights)
 
     def _within(self, span: Span) -> list[Match]:
-        first, last = (bisect_left(self.matches, place, key=lambda match: match.start) for place in span)
-        return self.matches[first:last]
+        return self.matches[bisect_left(self._starts, span.start) : bisect_left(self._starts, span.end)]
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [match.start for match in self.matches]
 
 
 @dataclass(frozen=True)
@@ -84,7 +89,7 @@ class Lead:
     span: Span
     closeness: float | None
 
-    @property
+    @cached_property
     def strength(self) -> float:
         return self.reading.strength(self.span, self.closeness)
 

@@ -15,7 +15,7 @@ from store.search import Found, Passage
 
 COMPOUND_SHARE = 0.3
 GAP = re.compile(r" (?!\d)")  # a figure may hold spaces
-FOLDED_OTHERWISE = re.compile(r"[^\x00-\x7fåäöÅÄÖ\xa0–”]")
+FOLDED_OTHERWISE = re.compile(r"[^\x00-\x7fåäöÅÄÖ](?<=[\w\u00ad\u0300-\u036f])")  # of what a word can hold
 
 
 class Match(NamedTuple):

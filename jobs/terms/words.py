@@ -36,6 +36,7 @@ class Language(StrEnum):
         return cls.ENGLISH if code.lower().startswith(("en", "ja", "zh")) else cls.SWEDISH
 
 
+@lru_cache(maxsize=10_000)
 def fold(word: str) -> str:
     """One spelling for every case, width and accent. Å, ä and ö are letters of their own."""
     plain = unicodedata.normalize("NFKD", word[:LONGEST_WORD]).casefold()

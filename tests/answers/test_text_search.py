@@ -132,9 +132,9 @@ def test_a_word_is_read_once_until_a_document_is_published(add, find, database, 
 
 
 @given(
-    st.lists(st.sampled_from([*" \n-,İ", "Skol", "ａ", "an", "idé", "ide", "s", "för", "\xad", "1", " 000", "kr"])).map(
-        "".join
-    ),
+    st.lists(
+        st.sampled_from([*" \n-,İ•\u0301", "Skol", "ａ", "an", "idé", "ide", "s", "för", "\xad", "1", " 000", "kr"])
+    ).map("".join),
     st.sets(st.sampled_from(["skola", "idé", "kr", "i", "förskolans"]), min_size=1),
 )
 def test_skimming_marks_what_reading_every_word_would(text, words):
