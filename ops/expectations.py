@@ -6,10 +6,13 @@ from contextlib import contextmanager
 from threading import Lock
 from typing import Any
 
+from ops.deferred import deferring
+
 os.environ["GX_ANALYTICS_ENABLED"] = "false"
 
-import great_expectations as gx
-from great_expectations.data_context.types import base
+with deferring("scipy.stats", "altair"):  # a third of the time, for three statistical expectations and their charts
+    import great_expectations as gx
+    from great_expectations.data_context.types import base
 
 __all__ = ["gx", "new_context"]
 

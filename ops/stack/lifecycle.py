@@ -88,8 +88,6 @@ def without_services(settings: Settings) -> Iterator[str]:
 @contextmanager
 def with_store(settings: Settings) -> Iterator[Settings]:
     """Settings that reach the store. A running stack is left alone. Else the local Postgres is up for the while."""
-    from ops.stack import startup
-
     layout = layout_of(settings)
     with ExitStack() as held:
         with _file_errors():
@@ -98,6 +96,8 @@ def with_store(settings: Settings) -> Iterator[Settings]:
             if record := running(layout):
                 settings = record.settings(settings)
             elif not settings.database_url:
+                from ops.stack import startup
+
                 _stop(layout)
                 held.callback(_stop, layout)
                 settings = settings.replacing({"database_url": startup.start_postgres(layout, settings)})
