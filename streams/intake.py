@@ -14,12 +14,14 @@ Live topics and the backfill have a consumer each, so a live event never queues 
 
 import json
 import logging
+import math
 import threading
 import time
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import closing, suppress
+from functools import partial
 from uuid import UUID
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, Producer, TopicPartition
@@ -40,6 +42,7 @@ log = logging.getLogger(__name__)
 
 BATCH_RECORDS = 1000
 BATCH_BYTES = 16 * 2**20
+JOIN_SECONDS = 30
 CONSUMER_DEFAULTS = {
     "session.timeout.ms": 6000,
     "heartbeat.interval.ms": 500,
@@ -85,16 +88,14 @@ class Intake:
         self._partitions: dict[tuple[str, int], Partition] = {}
         self._positions: dict[Partition, int] = {}
         self._batch: list[Message] = []
+        self._join_by = math.inf
 
     def run(self, stop: threading.Event) -> None:
         """After any outage it starts afresh, from the positions that Postgres has."""
         while not stop.is_set():
             try:
                 with connect(self._settings.database_url) as connection, closing(self._consumer()) as consumer:
-                    consumer.subscribe(self._topics, on_assign=lambda _, given: self._seek(connection, consumer, given))
-                    while not stop.is_set():
-                        self._gather(consumer)
-                        self._take(connection, consumer, self._batch)
+                    self._consume(connection, consumer, stop)
             except (KvarnError, KafkaException) as error:
                 if str(error) != self.problem:
                     log.warning("Intake waits: %s", error)
@@ -102,6 +103,19 @@ class Intake:
                 stop.wait(1)
         if self._notices:
             self._notices.flush(2)
+
+    def _consume(self, connection: Connection, consumer: Consumer, stop: threading.Event) -> None:
+        """After a freeze of the broker, a client can stay outside its group for minutes, and report no error."""
+        self._await_joining()
+        consumer.subscribe(self._topics, on_assign=partial(self._seek, connection), on_revoke=self._await_joining)
+        while not stop.is_set():
+            self._gather(consumer)
+            self._take(connection, consumer, self._batch)
+            if time.monotonic() > self._join_by:
+                raise UnavailableError(f"Kafka has not let intake into its consumer group in {JOIN_SECONDS} s")
+
+    def _await_joining(self, *_: object) -> None:
+        self._join_by = time.monotonic() + JOIN_SECONDS
 
     def _consumer(self) -> Consumer:
         config = CONSUMER_DEFAULTS | client_config(self._settings) | CONSUMER_GUARANTEES
@@ -118,7 +132,7 @@ class Intake:
             name = partition.topic, partition.partition
             partition.offset = self._resume(connection, name, held[name])
         consumer.assign(given)
-        self.problem, self.assigned = None, True
+        self.problem, self.assigned, self._join_by = None, True, math.inf
 
     def _resume(self, connection: Connection, name: tuple[str, int], held: range) -> int:
         """Where Kafka no longer has the stored position, reading starts over, and what expired unread is a failure."""
