@@ -1,4 +1,4 @@
-"""The sandbox's child process. Its argument is its end of a connection, and its standard input a lifeline."""
+"""The sandbox's child process. It is given its end of a connection, its scratch folder, and a lifeline as its input."""
 
 import os
 import subprocess
@@ -9,7 +9,8 @@ from multiprocessing.connection import Connection
 from schemas.errors import KvarnError
 
 # The lifeline closes when the parent dies. A shell notices that even while a reader holds the interpreter's lock.
-END_WITH_PARENT = ["/bin/sh", "-c", "read _; kill -s KILL 0"]
+# A parent that a signal ends runs no finaliser, so the shell also removes the scratch folder.
+END_WITH_PARENT = ["/bin/sh", "-c", 'read _; rm -rf -- "$1"; kill -s KILL 0', "sh"]
 
 
 def serve(connection: Connection) -> None:
@@ -24,6 +25,7 @@ def serve(connection: Connection) -> None:
 if __name__ == "__main__":
     if os.getpgrp() != os.getpid():
         sys.exit("only the sandbox starts this program, in a process group of its own")
-    subprocess.Popen(END_WITH_PARENT)
+    descriptor, scratch = sys.argv[1:]
+    subprocess.Popen([*END_WITH_PARENT, scratch])
     with suppress(EOFError):
-        serve(Connection(int(sys.argv[1])))
+        serve(Connection(int(descriptor)))

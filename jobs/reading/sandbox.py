@@ -110,7 +110,7 @@ class _Child:
         self._scratch = TemporaryDirectory(prefix="kvarn-reading-", ignore_cleanup_errors=True)
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "jobs.reading.child", str(theirs.fileno())],
+                [sys.executable, "-P", "-m", "jobs.reading.child", str(theirs.fileno()), self._scratch.name],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],

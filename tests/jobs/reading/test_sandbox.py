@@ -80,12 +80,14 @@ def test_idle_child_goes_away(sound):
     eventually(lambda: not readers())
 
 
-def test_busy_child_dies_with_its_parent(endless):
+def test_busy_child_and_its_folder_go_with_the_parent(endless):
     script = "import sys, pathlib, jobs.reading as r; p = pathlib.Path(sys.argv[1]); r.Sandbox().read(p, 'a', p)"
     with subprocess.Popen(
         [sys.executable, "-c", script, endless[0]], env=os.environ | {"TMPDIR": str(endless[2])}
     ) as parent:
         (child,) = eventually(lambda: readers(parent.pid))
         eventually(child.children)
+        (scratch,) = endless[2].glob("kvarn-reading-*")
         parent.kill()
     eventually(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
+    assert not scratch.exists()
