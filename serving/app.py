@@ -15,7 +15,7 @@ from serving.chat.service import Chats
 from serving.console import routes as console
 from serving.console.pages import STATIC
 from serving.mcp import endpoint as mcp
-from serving.monitoring import health, metrics
+from serving.monitoring import health, metrics, requests
 from serving.refusals import explain_refusals
 from store.pool import Pool
 
@@ -39,4 +39,5 @@ def create_app(settings: Settings) -> FastAPI:
     openapi.describe(app)
     explain_refusals(app)
     access.guard(app, resources)
+    requests.time_all(app)
     return app

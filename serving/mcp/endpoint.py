@@ -18,9 +18,11 @@ from schemas.kinds import Kind
 from serving.lanes import QUERYING, RESEARCHING
 from serving.refusals import told_to
 
+PATH = "/mcp"
+
 
 def attach(app: FastAPI, resources: Resources) -> None:
-    app.add_route("/mcp", _Endpoint(resources), methods=["POST"], include_in_schema=False)  # type: ignore[arg-type]
+    app.add_route(PATH, _Endpoint(resources), methods=["POST"], include_in_schema=False)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)

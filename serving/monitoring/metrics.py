@@ -1,4 +1,4 @@
-"""Metrics for Prometheus. They are read from the store at each scrape, so every process gives the same."""
+"""Metrics for Prometheus. But for those of requests, they are read from the store, so every process gives the same."""
 
 import asyncio
 from collections import Counter
@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from itertools import product
 from typing import Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
@@ -45,11 +45,12 @@ MEASURES, UNREAD = Probe("Postgres", _measures), Probe("Kafka", _unread)
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
-async def get_metrics(shared: Shared, grant: Granted) -> PlainTextResponse:
+async def get_metrics(shared: Shared, grant: Granted, request: Request) -> PlainTextResponse:
     """In Prometheus's text format. What a server that is away would have told is left out."""
     grant.require_everything()
     found = await asyncio.gather(services(shared.settings), UNREAD(shared.settings), MEASURES(shared.settings))
-    return PlainTextResponse(generate_latest(Scrape(*found)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    text = generate_latest(Scrape(*found)) + generate_latest(request.app.state.request_seconds)
+    return PlainTextResponse(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 @dataclass(frozen=True)

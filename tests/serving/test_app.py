@@ -233,6 +233,26 @@ def test_status_alerts_and_metrics_agree_and_a_failure_can_be_retried(http):
     assert metrics(http)["work", "waiting", "prepare"] == numbers["work", "waiting", "prepare"] + 1
 
 
+def test_requests_are_counted_by_route_and_status_and_never_by_their_address(http):
+    before = metrics(http)
+    for path in ("/v1/documents/speech:secret", "/v1/documents/speech:secret-2", "/v1/search?q=secret", "/secret"):
+        http.get(path)
+    http.get("/v1/search?q=secret", headers={"Authorization": "Bearer wrong"})
+    http.post("/mcp?kind=secret")
+    after = metrics(http)
+    counted = {key[1:]: after[key] - before.get(key, 0) for key in after if key[0] == "http_request_seconds_count"}
+    assert {labels: count for labels, count in counted.items() if count} == {
+        ("/metrics", "200"): 1,
+        ("/v1/documents/{id}", "404"): 2,
+        ("/v1/search", "200"): 1,
+        ("/mcp", "400"): 1,
+        ("other", "404"): 1,
+        ("other", "401"): 1,
+    }
+    assert after["http_request_seconds_sum", "/v1/search", "200"] > 0
+    assert "secret" not in str(after)
+
+
 @pytest.mark.parametrize(("service", "code", "status"), [("monitor", 200, "degraded"), ("workers", 503, "down")])
 def test_health_is_down_only_without_a_service_that_work_needs(http, store, service, code, status):
     store.execute("UPDATE heartbeats SET beat_at = beat_at - interval '1 day' WHERE service = %s", [service])
