@@ -10,6 +10,7 @@ from ops.migration.run import Preview, failure_as_refusal, recorded
 from ops.stack import lifecycle
 from ops.stack.record import running
 from ops.stack.settings_template import set_in_file
+from schemas.errors import KvarnError, SetupError
 from schemas.migration import Objection
 from schemas.settings import Settings, load_settings, settings_file
 from schemas.telling import Tell
@@ -49,7 +50,7 @@ def move_own_store(destination: str, progress: Tell) -> Receipt:
             if record:
                 lifecycle.up(asked)
         elif switched and (record or lifecycle.local_servers(asked)):
-            lifecycle.up(asked.replacing({"database_url": destination}))
+            _start_after_move(asked.replacing({"database_url": destination}))
             receipt.notes.append("The stack has started on the new server.")
         else:
             receipt.notes.append("Then start Kvarn's services again, such as with `kvarn up`.")
@@ -64,6 +65,13 @@ def reopen_own_store(settings: Settings) -> bool:
 def _live_url(settings: Settings) -> str | None:
     record = running(lifecycle.layout_of(settings))
     return (record.settings(settings) if record else settings).database_url
+
+
+def _start_after_move(settings: Settings) -> None:
+    try:
+        lifecycle.up(settings)
+    except KvarnError as error:
+        raise SetupError(f"The store has moved, and only the stack's start failed: run `kvarn up`. {error}") from error
 
 
 def _describe_way_back(receipt: Receipt, asked: Settings) -> None:

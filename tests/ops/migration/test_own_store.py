@@ -1,3 +1,4 @@
+import socket
 import tomllib
 import uuid
 
@@ -78,6 +79,19 @@ def test_work_goes_on_at_the_new_server_with_nothing_recomputed(
         require_open(database)
     assert InProcess(kvarn.home, {"KVARN_DATABASE_URL": database_url}).json("migrate", "reopen") == {"reopened": True}
     assert send(speech("late")) == []
+
+
+def test_failed_start_says_that_the_store_has_moved(database_url, new_database, tmp_path):
+    file, url = tmp_path / "kvarn.toml", new_database()
+    file.write_text(f'database_url = "{database_url}"\n')
+
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        kvarn = InProcess(tmp_path / "home", {"KVARN_HTTP_PORT": str(taken.getsockname()[1])})
+        refused = kvarn.json("migrate", "--store", "--to", url, expect=1)["refused"]
+
+    assert refused.startswith("The store has moved")
+    assert "http_port" in refused
+    assert tomllib.loads(file.read_text())["database_url"] == url
 
 
 def test_new_address_stands_above_the_templates_tables(tmp_path):
