@@ -52,7 +52,7 @@ def demo_stack(own: Settings, keep: bool) -> Iterator[Settings]:
     settings = Settings.model_construct(home=home, cache=own.cache)
     kept = False
     try:
-        yield up(settings)
+        yield up(settings, "Starting a stack for the demo in {home}.")
         kept = keep
     finally:
         if not kept:

@@ -29,13 +29,13 @@ def mcp(
 
 
 def _http_port() -> int | None:
-    from ops.stack.lifecycle import layout_of, local_servers
+    from ops.stack.lifecycle import STARTING, layout_of, local_servers
     from ops.stack.record import running
     from schemas.settings import load_settings
 
     settings = load_settings()
     if local_servers(settings) and not running(layout_of(settings)):
-        say(f"Starting the local stack in {settings.home}. `kvarn down` stops it.")
+        say(STARTING.format(home=settings.home))
         _up_by_itself()
     return running_stack().http_port
 

@@ -15,6 +15,7 @@ from schemas.loopback import LOOPBACK
 from schemas.settings import Settings
 
 REPLACED_BY = {"postgres": "database_url", "kafka": "kafka_bootstrap", "ray": "ray_address"}
+STARTING = "Starting the local stack in {home}. `kvarn down` stops it."
 
 
 def layout_of(settings: Settings) -> Layout:
@@ -34,7 +35,7 @@ def ensure_running(settings: Settings) -> Settings:
     return settings if _is_deployed(settings) else up(settings)
 
 
-def up(settings: Settings) -> Settings:
+def up(settings: Settings, notice: str = STARTING) -> Settings:
     """Returns when work can be done. A start that fails leaves no process."""
     from ops.stack import readiness, startup
 
@@ -44,7 +45,7 @@ def up(settings: Settings) -> Settings:
             resolved = _adopt(record, settings)
             readiness.wait_for(layout, resolved, *SERVERS, *KVARN_SERVICES)
             return resolved
-        say(f"Starting the local stack in {settings.home}. `kvarn down` stops it.")
+        say(notice.format(home=settings.home))
         _stop(layout)
         try:
             return startup.start(layout, settings, local_servers(settings)).settings(settings)
