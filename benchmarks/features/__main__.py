@@ -14,13 +14,13 @@ from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
-from benchmarks.features.cases import GROUPS, PACKS, Feature
+from benchmarks.features.cases import FLOOR, GROUPS, PACKS, Feature
 from benchmarks.features.inputs import Inputs
 from benchmarks.features.rig import Cost, Rig, rigged
 from benchmarks.harness import scratch_stack
 
 ROUND_SECONDS = 0.3  # processor time is counted in hundredths of a second
-IDLE_SECONDS = 5  # after the start, in which the HTTP service warms up
+IDLE_SECONDS = 5  # for the HTTP service to warm up, as it does before a user has typed anything
 ANSWERING = ("http", "postgres")
 COLUMNS = "{:>7}{:>8}{:>8}{:>8}{:>7}"
 
@@ -50,7 +50,6 @@ def _mean_of_a_round(rig: Rig, call: Callable[[], object]) -> Cost:
 
 
 def report(rig: Rig, features: Iterable[Feature]) -> None:
-    """The first of the features is the floor."""
     print(" " * 26 + COLUMNS.format("input", "first", "warm", "cpu", "floors") * 2)
     floors: dict[str, float] = {}
     for feature in features:
@@ -58,9 +57,11 @@ def report(rig: Rig, features: Iterable[Feature]) -> None:
             line = f"{feature.name:20}{door:6}"
             for size in feature.sizes:
                 first, warm = first_and_warm(rig, partial(call, size), feature.writes)
-                floor = floors.setdefault("http" if door == "page" else door, warm.processor)
+                if feature.name == FLOOR:
+                    floors[door] = warm.processor
+                floor = floors.get("http" if door == "page" else door)
                 times = (f"{seconds * 1000:.{int(seconds < 0.01)}f}" for seconds in (first.wall, *warm))
-                line += COLUMNS.format(size, *times, f"{warm.processor / floor:.1f}")
+                line += COLUMNS.format(size, *times, f"{warm.processor / floor:.1f}" if floor else "")
             print(line, flush=True)
 
 

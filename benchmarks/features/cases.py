@@ -14,6 +14,7 @@ from benchmarks.features.rig import Rig
 Call = Callable[[Any], object]
 
 ROWS = "SELECT n, title, published_at FROM api.documents, generate_series(1, 20) AS n LIMIT {}"
+FLOOR = "floor"
 PACKS = ("small", "large")
 WEEK = ("today", "7d")
 
@@ -43,7 +44,7 @@ def floors(rig: Rig) -> list[Feature]:
     pings: dict[str, Call] = {door: partial(_ping, mcp.ask) for door, mcp in rig.mcp.items()}
     return [
         Feature(
-            "floor",
+            FLOOR,
             cli=lambda _: rig.kvarn("--help"),
             http=lambda _: rig.http.get("/health/live"),
             other=pings,
@@ -249,7 +250,8 @@ def operating(rig: Rig) -> list[Feature]:
     ]
 
 
-GROUPS = (floors, loading, searching, reading, tendering, answering, operating)
+# By the end of the loading, the HTTP service has warmed up, which would count against the floors.
+GROUPS = (loading, floors, searching, reading, tendering, answering, operating)
 
 
 def _use(call: Callable[..., object], tool: Callable[[Any], tuple[str, dict[str, Any]]], size: object) -> None:
