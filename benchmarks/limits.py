@@ -30,7 +30,7 @@ from schemas.kinds import Kind
 from streams.feeds.parsing import parse_feed
 from streams.sources.files import read_paths
 
-MEMORY, SECONDS = 5 * 2**30, 60
+MEMORY, SECONDS = 5 * 2**30, 150
 MIB = 2**20
 STEEPEST = 25  # times the processor time, for ten times the input
 SENTENCE = b"Leverantoren ska ha en forsakring for hela tiden. "
@@ -38,12 +38,9 @@ PARSERS = without_a_store()
 
 
 class Limit(NamedTuple):
-    """`tried` is the size that stands in for the limit where reading that much takes minutes."""
-
     most: int
     target: Target
     make: Callable[[int], bytes]
-    tried: int | None = None
 
 
 class Outcome(NamedTuple):
@@ -142,14 +139,12 @@ LIMITS = {
     "a tender file's bytes": Limit(
         256 * MIB, tender("a.docx"), lambda n: zipped(unzipped(seeds.word()) | {"a.png": bytes(n)})
     ),
-    "a tender's characters": Limit(
-        50_000_000, tender("a.txt"), lambda n: prose(998).join([b"\n\n"] * (n // 1000)), 2_000_000
-    ),
-    "a tender's cells": Limit(1_000_000, tender("a.csv"), lambda n: b"Ja;Nej;Kanske;12\n" * (n // 4), 50_000),
+    "a tender's characters": Limit(50_000_000, tender("a.txt"), lambda n: prose(998).join([b"\n\n"] * (n // 1000))),
+    "a tender's cells": Limit(1_000_000, tender("a.csv"), lambda n: b"Ja;Nej;Kanske;12\n" * (n // 4)),
     "tables inside one another": Limit(
         50, tender("a.html"), lambda n: nested(b"<table><tr><td>", SENTENCE, b"</td></tr></table>", n)
     ),
-    "a PDF's pages": Limit(10_000, tender("a.pdf"), seeds.pages, 1000),
+    "a PDF's pages": Limit(10_000, tender("a.pdf"), seeds.pages),
     "a query's terms": Limit(32, QUERY, words),
     "words in a phrase": Limit(200, QUERY, lambda n: b'"%b"' % words(n)),
     "a text to verify": Limit(
@@ -195,7 +190,7 @@ def main() -> None:
     faults = 0
     for name in parser.parse_args().names or LIMITS:
         limit = LIMITS[name]
-        under = limit.tried or limit.most - limit.most // 100
+        under = limit.most - limit.most // 100
         tenth, near, over = (attempt(limit, size) for size in (max(1, under // 10), under, 2 * limit.most))
         holds = (tenth.verdict, near.verdict, over.verdict) == ("taken", "taken", "refused")
         holds &= near.seconds < STEEPEST * max(tenth.seconds, 0.02)
