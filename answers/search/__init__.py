@@ -10,7 +10,7 @@ import numpy as np
 from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
 from answers.resources import EmbedderSource
-from answers.search.bm25 import WordScores, score_words
+from answers.search.bm25 import WordScores, score_words, weights_by_length
 from answers.search.excerpts import Marker, excerpt
 from answers.search.query import parse
 from answers.search.scope import scope_of
@@ -61,14 +61,14 @@ def search(
         if not whole.documents or (scope := scope_of(connection, request, query, visible)) is None:
             return []
         candidates = Candidates.within(connection, scope, whole.documents)
-        words = score_words(connection, query, whole)
-        if vector is None:
-            scores = _by_words(candidates, words, end)
+        if vector and request.mode is Mode.SEMANTIC and not scope.required:
+            scores, weights = _in_stages(partial(candidates.by_meaning, vector), end), weights_by_length(query)
         else:
-            scores = _in_stages(partial(_by_meaning, candidates, words, vector, request.mode), end)
+            words = score_words(connection, query, whole)
+            scores, weights = _with_words(candidates, words, vector, request.mode, end), words.weights
         best = list(scores)[request.offset : end]
         found = store.found_documents(connection, best, vector)
-    marker = Marker(words.weights)
+    marker = Marker(weights)
     return [excerpt(found[number], scores[number], marker) for number in best]
 
 
@@ -108,8 +108,12 @@ class Candidates:
         return store.similarities(self.connection, numbers, vector)
 
 
-def _by_words(candidates: Candidates, words: WordScores, limit: int) -> dict[int, float]:
-    numbers = candidates.by_words(words, limit)
+def _with_words(
+    candidates: Candidates, words: WordScores, vector: str | None, mode: Mode, end: int
+) -> dict[int, float]:
+    if vector:
+        return _in_stages(partial(_by_both, candidates, words, vector, mode), end)
+    numbers = candidates.by_words(words, end)
     return dict(zip(numbers, words.of(numbers).tolist(), strict=True))
 
 
@@ -128,12 +132,11 @@ def _in_stages(scored: Callable[[int], dict[int, float]], end: int) -> dict[int,
     return settled
 
 
-def _by_meaning(candidates: Candidates, words: WordScores, vector: str, mode: Mode, wanted: int) -> dict[int, float]:
-    quoting = bool(candidates.scope.required)
-    cosines = {} if quoting else candidates.by_meaning(vector, wanted)
-    if quoting or mode is Mode.HYBRID:
-        numbers = candidates.by_words(words, wanted if mode is Mode.HYBRID else max(wanted, QUOTING_CANDIDATES))
-        cosines |= store.similarities(candidates.connection, [n for n in numbers if n not in cosines], vector)
+def _by_both(candidates: Candidates, words: WordScores, vector: str, mode: Mode, wanted: int) -> dict[int, float]:
+    """A quotation is required, so then the words alone propose candidates."""
+    cosines = {} if candidates.scope.required else candidates.by_meaning(vector, wanted)
+    numbers = candidates.by_words(words, wanted if mode is Mode.HYBRID else max(wanted, QUOTING_CANDIDATES))
+    cosines |= store.similarities(candidates.connection, [n for n in numbers if n not in cosines], vector)
     return _fuse(cosines, words) if mode is Mode.HYBRID and cosines else cosines
 
 

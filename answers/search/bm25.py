@@ -86,6 +86,11 @@ def score_words(connection: Connection, query: Query, collection: Collection) ->
     return WordScores(total, complete, weights)
 
 
+def weights_by_length(query: Query) -> dict[Term, float]:
+    """For choosing an excerpt where words rank nothing. A longer word is rarer, and no index need be read for that."""
+    return {term: len(term.text) for term in query.terms}
+
+
 def _look_up(connection: Connection, collection: Collection, term: Term, required: bool) -> list[Piece]:
     """A compound of a common word adds little to a score, so it is sought only where it decides who matches."""
     compounds_under = 0 if term.is_phrase else math.inf if required else COMMON

@@ -65,7 +65,7 @@ def serve(layout: Layout) -> NoReturn:
 def _buffers_for(data: Path) -> dict[str, str]:
     """Search is quicker when the vector index is in them. A small store keeps the stack small."""
     stored = sum(file.stat().st_size for file in data.glob("base/*/*"))
-    return {"shared_buffers": f"{max(256, min(stored // 2, psutil.virtual_memory().total // 8) >> 20)}MB"}
+    return {"shared_buffers": f"{max(256, min(stored // 2, psutil.virtual_memory().total // 4) >> 20)}MB"}
 
 
 def _claim(folder: Path) -> None:
