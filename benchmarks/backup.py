@@ -17,6 +17,7 @@ from pathlib import Path
 import psutil
 from psycopg.conninfo import make_conninfo
 
+from benchmarks.meter import processor_seconds
 from ops.backup.pg_tools import JOBS
 from ops.backup.restoring import restore
 from ops.backup.taking import back_up
@@ -29,11 +30,11 @@ from store.database import connect
 def timed(name: str, url: str) -> Iterator[None]:
     with connect(url) as connection:
         processes = [psutil.Process(), psutil.Process(psutil.Process(connection.info.backend_pid).ppid())]
-    started, used = time.perf_counter(), sum(sum(process.cpu_times()[:4]) for process in processes)
+    started, used = time.perf_counter(), processor_seconds(processes)
     yield
     seconds = time.perf_counter() - started
     time.sleep(1)  # a backend's time counts once it has ended
-    print(f"{name}: {seconds:.1f} s, {sum(sum(p.cpu_times()[:4]) for p in processes) - used:.1f} s of CPU", flush=True)
+    print(f"{name}: {seconds:.1f} s, {processor_seconds(processes) - used:.1f} s of CPU", flush=True)
 
 
 @contextmanager

@@ -15,11 +15,13 @@ import psycopg
 from psycopg.conninfo import make_conninfo
 
 from benchmarks.harness import Stack, events_in, scratch_stack
+from benchmarks.meter import commands_seconds, processor_seconds
 from benchmarks.peers import PEERS, run_peer
 from jobs.cleaning import clean
 from jobs.embedding.embedder import Embedder
 from jobs.passages import split
 from jobs.sentences import find_sentences
+from ops.stack.layout import KVARN_SERVICES, SERVERS
 from ops.stack.ray_head import usable_cpus
 from schemas.settings import load_settings
 
@@ -35,6 +37,18 @@ def bare_embedder_seconds(warm_up: list[str], texts: list[str]) -> float:
         started = time.perf_counter()
         embedder.embed(passages)
     return time.perf_counter() - started
+
+
+def profiled_ingest(stack: Stack, events: Path) -> float:
+    """Prints each part's share of the cores, and gives the seconds. Ray's share has the workers, and so the model."""
+
+    def spent() -> dict[str, float]:
+        services = {name: processor_seconds(stack.processes(name)) for name in SERVERS + KVARN_SERVICES}
+        return services | {"the command": commands_seconds()}
+
+    before, seconds = spent(), stack.seconds("ingest", events, "--wait")
+    print(", ".join(f"{part} {(now - before[part]) / seconds / usable_cpus():.1%}" for part, now in spent().items()))
+    return seconds
 
 
 def peer_seconds(stack: Stack, peer: str, documents: Path) -> float:
@@ -53,7 +67,7 @@ def main(archive: str, count: str = "400", *peers: str) -> None:
         documents = stack.folder / "documents.jsonl"
         documents.write_text("".join(json.dumps({"id": id, "text": text}) + "\n" for id, text in texts.items()))
         stack.run("ingest", stack.write("warm-up.jsonl", warm_up), "--wait")
-        ours = stack.seconds("ingest", stack.write("speeches.jsonl", events), "--wait")
+        ours = profiled_ingest(stack, stack.write("speeches.jsonl", events))
 
         def show(name: str, seconds: float) -> None:
             print(f"{name:24}{len(events) / seconds:7.1f} speeches/s   Kvarn: {seconds / ours:.2f} times", flush=True)

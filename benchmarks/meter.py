@@ -29,10 +29,19 @@ def cost_of(connection: Connection, work: Callable[[], object]) -> Cost:
     return Cost(*(now - then for now, then in zip(_clocks(connection), before, strict=True)))
 
 
-def _clocks(connection: Connection) -> Cost:
-    """A process that has ended counts among the postmaster's children."""
-    server = 0.0
-    for process in server_processes(connection):
+def processor_seconds(processes: list[psutil.Process]) -> float:
+    """A process that has ended counts among its parent's children."""
+    total = 0.0
+    for process in processes:
         with suppress(psutil.NoSuchProcess):
-            server += sum(process.cpu_times()[:4])
-    return Cost(time.perf_counter(), time.process_time(), server)
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
+def commands_seconds() -> float:
+    """The processor time of the commands that this process has run."""
+    return sum(psutil.Process().cpu_times()[2:4])
+
+
+def _clocks(connection: Connection) -> Cost:
+    return Cost(time.perf_counter(), time.process_time(), processor_seconds(server_processes(connection)))

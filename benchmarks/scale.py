@@ -3,7 +3,7 @@
     python -m benchmarks.scale SMALLER_URL LARGER_URL
 
 `benchmarks.large_store` has filled both, each in a server of its own on this machine that does nothing else. The
-documents and work that are added here are removed again. Times are processor time unless they are named p95.
+documents and work that are added here are removed again. Times are processor time, but for p95 and whole commands.
 """
 
 import os
@@ -23,14 +23,11 @@ from benchmarks.meter import cost_of
 from benchmarks.search import COMMON_WORDS, Service, target
 from jobs.embedding.embedder import Embedder
 from jobs.preparation import Prepare
-from ops.quality.run import check
-from ops.reprocess import reprocess
 from ops.stack.lifecycle import KVARN_SERVICES
 from ray_cluster.preparing import prepare_batch
 from schemas.events import Event
 from schemas.kinds import Kind
 from schemas.ledger import NO_RUN, PREPARE, Place, Priority, Record
-from schemas.reprocessing import Selection, Terms
 from schemas.settings import Settings, load_settings
 from store import ledger, monitor
 from store.arrivals import accept
@@ -47,6 +44,10 @@ BACKLOG = """INSERT INTO work (document_id, revision, step, priority, size, runs
 SIZES = """SELECT regexp_replace(relname, '_[0-9a-f]{16}', ''), pg_table_size(oid) / 1e6::float8 FROM pg_class
            WHERE relnamespace = 'kvarn'::regnamespace AND pg_table_size(oid) > 1e6 ORDER BY 2 DESC"""
 
+PREWARM = """CREATE EXTENSION IF NOT EXISTS pg_prewarm SCHEMA seeds;
+             SELECT seeds.pg_prewarm(oid) FROM pg_class
+             WHERE relnamespace = 'kvarn'::regnamespace AND relname ~ '_embedding_idx$|^terms$|^terms_by'"""
+
 Figures = Iterator[tuple[str, float]]
 
 
@@ -61,6 +62,7 @@ def loading(connection: Connection, _: Settings) -> Figures:
 def searching(connection: Connection, settings: Settings) -> Figures:
     fresh = search.queries(connection)
     exact = search.nearest_ten(connection, settings, asked := take(SEARCHES, fresh))
+    connection.execute(PREWARM)  # as on a server that has been searched for a while
     kinds = {
         "semantic": [target(q, mode="semantic") for q in asked],
         "hybrid": [target(q) for q in take(SEARCHES, fresh)],
@@ -129,14 +131,7 @@ def with_backlog(connection: Connection, _: Settings) -> Figures:
         connection.execute("TRUNCATE work")
 
 
-def surveying(connection: Connection, settings: Settings) -> Figures:
-    idle = partial(reprocess, settings, Selection(), Terms(unattended=True), print, print, wait=False)
-    yield "idle reprocess, s", _mean(connection, [idle]) / 1000
-    cost = cost_of(connection, lambda: print(*(failure.message for failure in check(settings).failed), sep="\n"))
-    yield "check, Postgres's s", cost.server
-
-
-def at_rest(connection: Connection, settings: Settings) -> Figures:
+def on_a_stack(connection: Connection, settings: Settings) -> Figures:
     with patch.dict(os.environ, KVARN_DATABASE_URL=settings.database_url), scratch_stack() as stack:
         for word in COMMON_WORDS[:3]:
             stack.run("search", word)
@@ -144,6 +139,8 @@ def at_rest(connection: Connection, settings: Settings) -> Figures:
         yield "an idle stack, Postgres's ms each second", 1000 * cost.server / cost.wall
         for service in ("kafka", "ray", *KVARN_SERVICES):
             yield f"memory: {service}, MiB", 1024 * stack.memory(service)
+        for command in ("status", "reprocess", "check"):
+            yield f"kvarn {command}, s", stack.seconds(command)
 
 
 def _mean(connection: Connection, calls: Sequence[Callable[[], object]]) -> float:
@@ -155,7 +152,7 @@ def _mean(connection: Connection, calls: Sequence[Callable[[], object]]) -> floa
 def measure(url: str) -> Figures:
     settings = load_settings().replacing({"database_url": url})
     with connect(url) as connection:
-        for part in (loading, searching, surveying, writing, with_backlog, at_rest):
+        for part in (loading, searching, writing, with_backlog, on_a_stack):
             yield from part(connection, settings)
 
 

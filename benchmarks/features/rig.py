@@ -1,12 +1,11 @@
 """A stack with its ways in, and what a call through one of them costs."""
 
 import json
-import resource
 import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -17,6 +16,7 @@ import psutil
 from benchmarks.features.doors import Http, Mcp, Stdio, stdio_of
 from benchmarks.features.inputs import Inputs
 from benchmarks.harness import Stack
+from benchmarks.meter import commands_seconds, processor_seconds
 from schemas.events import Event
 
 FEED = "<rss version='2.0'><channel><title>News</title><item><guid>1</guid><title>A</title></item></channel></rss>"
@@ -64,19 +64,10 @@ class Rig:
     def cost_of(self, work: Callable[[], object], *services: str) -> Cost:
         """Of the commands that it runs, of `kvarn mcp` and of these services. The caller's own time is left out."""
         processes = [psutil.Process(self.stdio.process.pid), *self.stack.processes(*services)]
-        before, started = _processor_seconds(processes), time.perf_counter()
+        before, started = commands_seconds() + processor_seconds(processes), time.perf_counter()
         work()
         wall = time.perf_counter() - started
-        return Cost(wall, _processor_seconds(processes) - before)
-
-
-def _processor_seconds(processes: list[psutil.Process]) -> float:
-    """A process that has ended counts among its parent's children."""
-    total = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            total += sum(process.cpu_times()[:4])
-    return float(total)
+        return Cost(wall, commands_seconds() + processor_seconds(processes) - before)
 
 
 class _Feed(BaseHTTPRequestHandler):
