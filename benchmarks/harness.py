@@ -50,7 +50,7 @@ class Stack:
         return self.folder / name
 
     def processes(self, *services: str) -> list[psutil.Process]:
-        return members(layout_of(Settings(home=self.folder / "home")), *services)
+        return members(layout_of(Settings.model_construct(home=self.folder.resolve() / "home")), *services)
 
     def memory(self, *services: str) -> float:
         """The proportional set size of these services, or of the whole stack, in GiB."""
