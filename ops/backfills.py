@@ -24,7 +24,8 @@ TIMES_THE_STORE = 3
 HELD_UP = 1.0  # of a worker's two lanes
 LOOKS, BUSY_SECONDS, IDLE_SECONDS = 30, 0.5, 5
 FEW_DOCUMENTS = 100
-QUICK, PACE_SECONDS = 1000, 60  # vectors a second, and the time over which that is judged
+QUICK = 250  # vectors a second: what one lane inserts into a live index, and half of what one worker can make
+PACE_SECONDS = 60
 
 
 def keep_index(settings: Settings, stop: threading.Event) -> None:
