@@ -40,12 +40,12 @@ def build(connection: Connection, embedding: EmbeddingRecipe) -> None:
         return
     lift_time_limits(connection)
     ample = LEAST_MEMORY + _graph_bytes(embedding) * stored(connection, embedding) * 5 // 4
-    queries.use_memory(connection, kilobytes=min(ample, queries.build_memory(connection)) // 1024)
-    try:
-        _build_anew(connection, embedding)
-    except (psycopg.errors.DiskFull, psycopg.errors.OutOfMemory):
-        queries.build_alone(connection)
-        _build_anew(connection, embedding)
+    with _using_memory(connection, min(ample, queries.build_memory(connection))):
+        try:
+            _build_anew(connection, embedding)
+        except (psycopg.errors.DiskFull, psycopg.errors.OutOfMemory):
+            queries.build_alone(connection)
+            _build_anew(connection, embedding)
     connection.execute(on(embedding, queries.analyse.sql))
 
 
@@ -87,6 +87,18 @@ def inserting(connection: Connection, embedding: EmbeddingRecipe) -> float | Non
     """How many batches are having their vectors inserted at this moment, for each busy worker. None if all rest."""
     batches: float | None = queries.inserting(connection, table=vector_table(embedding), step=PREPARE)
     return batches
+
+
+@contextmanager
+def _using_memory(connection: Connection, size: int) -> Iterator[None]:
+    """The session gets its own setting back, or a small build would limit every later one."""
+    before = queries.memory_setting(connection)
+    queries.use_memory(connection, amount=f"{size // 1024}kB")
+    try:
+        yield
+    finally:
+        with suppress(psycopg.Error):
+            queries.use_memory(connection, amount=before)
 
 
 def _build_anew(connection: Connection, embedding: EmbeddingRecipe) -> None:

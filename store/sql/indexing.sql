@@ -17,8 +17,11 @@ SELECT coalesce(pg_relation_size(to_regclass(:table)), 0);
 -- Few set the first, and a server that can spare the second has room for half as much again.
 SELECT greatest(pg_size_bytes(current_setting('maintenance_work_mem')), pg_size_bytes(current_setting('shared_buffers')) / 2);
 
--- name: use_memory(kilobytes)$
-SELECT set_config('maintenance_work_mem', :kilobytes::text, false);
+-- name: memory_setting()$
+SELECT current_setting('maintenance_work_mem');
+
+-- name: use_memory(amount)$
+SELECT set_config('maintenance_work_mem', :amount, false);
 
 -- name: build_alone()$
 SELECT set_config('max_parallel_maintenance_workers', '0', false);

@@ -61,7 +61,7 @@ def test_index_goes_only_for_a_large_backfill_that_it_holds_up(database, embedde
 
 
 @pytest.mark.usefixtures("backlog")
-def test_index_comes_back_when_the_backfill_slows_and_then_stays(database, embedder, monkeypatch):
+def test_index_comes_back_when_the_backfill_slows_and_stays_until_the_store_doubles(database, embedder, monkeypatch):
     monkeypatch.setattr(backfills, "QUICK", 1)
     keeper = IndexKeeper()
     watch(keeper, database, monkeypatch, 2.0)
@@ -73,6 +73,9 @@ def test_index_comes_back_when_the_backfill_slows_and_then_stays(database, embed
     assert not indexing.owed(database)
     watch(keeper, database, monkeypatch, 2.0)
     assert not indexing.owed(database)
+    store_vectors(database, embedder, 3 * PACE_SECONDS)
+    watch(keeper, database, monkeypatch, 2.0)
+    assert indexing.owed(database)
 
 
 @pytest.mark.usefixtures("backlog")
