@@ -4,6 +4,7 @@ import time
 
 from fastapi import FastAPI
 from prometheus_client import Histogram
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from serving import api
@@ -12,6 +13,7 @@ from serving.mcp import endpoint as mcp
 ABOUT = "From a request's arrival to the end of its answer."
 BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30, 120)
 NO_ROUTE, NO_ANSWER = "other", 499  # as nginx calls it when the client has hung up
+CRASHED = 500  # Starlette sends it from outside every middleware
 
 
 def time_all(app: FastAPI) -> None:
@@ -32,6 +34,10 @@ def _timed(app: ASGIApp, seconds: Histogram) -> ASGIApp:
 
         try:
             await app(scope, receive, noting)
+        except Exception as error:
+            if status == NO_ANSWER and not isinstance(error, ClientDisconnect):
+                status = CRASHED
+            raise
         finally:
             if scope["type"] == "http":
                 seconds.labels(_route(scope), status).observe(time.perf_counter() - started)
