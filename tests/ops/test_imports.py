@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from ops.deferred import deferring
+
 
 @pytest.mark.parametrize(
     ("modules", "spared"),
@@ -27,3 +29,11 @@ assert not {"scipy.stats", "altair"} & set(sys.modules)
 assert divergence.stats.entropy([1, 1], base=2) == 1
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_module_that_a_library_uses_as_it_loads_is_imported_after_all(tmp_path, monkeypatch):
+    (tmp_path / "put_off.py").write_text("ANSWER = 1")
+    monkeypatch.syspath_prepend(tmp_path)
+    with deferring("put_off"):
+        from put_off import ANSWER
+    assert ANSWER == sys.modules.pop("put_off").ANSWER == 1
