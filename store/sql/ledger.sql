@@ -44,7 +44,7 @@ WHERE id = :id AND lease = :lease;
 
 -- name: retry(ids, pack, run)
 UPDATE work
-SET state = 'waiting', suspect = false, attempts = 0, not_before = NULL, reason = NULL,
+SET state = 'waiting', suspect = false, attempts = 0, silences = 0, not_before = NULL, reason = NULL,
     runs = CASE WHEN :run::uuid IS NULL THEN runs ELSE :run::uuid || array_remove(runs, :run::uuid) END
 WHERE id IN (
     SELECT id FROM work

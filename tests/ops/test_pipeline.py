@@ -161,6 +161,19 @@ def test_intake_killed_in_mid_batch_loses_and_doubles_nothing(stack, client, sto
     assert_stored_once(store, tag, 80)
 
 
+def test_worker_killed_in_mid_batch_loses_and_doubles_nothing(stack, client, store):
+    tag, events = distinct_speeches(40)
+    before, worker = settle(stack), worker_process(stack)
+    with store.transaction():
+        store.execute("LOCK summaries")  # texts and passages are written, and the rest is not
+        produce(client, "kvarn.backfill", *events)
+        eventually(lambda: blocked_by(store))
+        worker.kill()
+    after = settle(stack)
+    assert (after["done"], after["failed"]) == (before["done"] + 40, before["failed"])
+    assert_stored_once(store, tag, 40)
+
+
 def test_document_that_keeps_killing_its_process_fails_alone(stack, client, store):
     tag, events = distinct_speeches(6)
     fatal, before = f"speech:{tag}-2", settle(stack)
