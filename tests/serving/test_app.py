@@ -275,7 +275,8 @@ def test_frozen_servers_get_an_answer_and_no_event_is_called_accepted(embedder):
         503,
         {"state": "unknown"},
     )
-    assert numbers.result() == {("service_up", "postgres"): 0, ("service_up", "kafka"): 0}
+    of_servers = {key: value for key, value in numbers.result().items() if not key[0].startswith("http_")}
+    assert of_servers == {("service_up", "postgres"): 0, ("service_up", "kafka"): 0}
 
 
 def test_lost_connections_are_replaced(http, store):

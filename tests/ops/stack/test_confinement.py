@@ -49,7 +49,7 @@ def test_demo_shows_results_from_a_home_of_its_own_and_reaches_for_nothing_but_l
     assert done.returncode == 0, done.stderr
     shown = ("18 documents", "Tags: ", "article:sample-yen", "speech:sample-jarnvag-", "Alva Exempel", "disagree")
     assert [words for words in shown if words not in done.stdout] == []
-    home = Path(done.stderr.split("local stack in ")[1].split(". ")[0])
+    home = Path(done.stderr.split("for the demo in ")[1].split(".\n")[0])
     assert (home.exists(), kvarn.home.exists(), members(layout_of(Settings(home=home)))) == (False, False, [])
     if traced:
         calls = (tmp_path / "trace").read_text()

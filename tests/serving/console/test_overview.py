@@ -104,8 +104,9 @@ def test_every_kind_of_trouble_is_shown_as_text(page, http, database, send, fits
 
 
 def test_a_feed_among_the_sources_is_shown_by_its_title(http, database):
-    feeds.subscribe(database, Address("https://a.example/rss", Access("https://a.example")), title="The Mill Post")
-    source = source_at(feeds.subscriptions(database)[0].identity)
+    address = Address("https://a.example/rss", Access("https://a.example"))
+    feed, _ = feeds.subscribe(database, address, title="The Mill Post")
+    source = source_at(feed.identity)
     look(database, activities={source: Activity(events=3, kind="article")})
     shown = http.get("/overview/sources").text
     assert "<b>The Mill Post</b>" in shown
