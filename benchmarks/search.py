@@ -11,7 +11,6 @@ CPU time, in ms for each search, is that of the service and of its Postgres proc
 import json
 import os
 import random
-import socket
 import subprocess
 import sys
 import tempfile
@@ -31,8 +30,12 @@ import psutil
 from more_itertools import chunked, interleave, take, unique_everseen
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
+from benchmarks.meter import processor_seconds
 from jobs.embedding.embedder import Embedder
 from jobs.terms.words import WORD, is_stop_word
+from ops.stack.layout import PORTS
+from ray_cluster.ports import free_among
+from schemas.loopback import LOOPBACK
 from schemas.settings import Settings, load_settings
 from store.database import Connection, connect
 
@@ -75,7 +78,7 @@ class Service:
     def get(self, target: str, due: float | None = None) -> Reply:
         """Time counts from when the request was due, so a service that falls behind cannot hide it."""
         started = due or time.perf_counter()
-        with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
+        with closing(HTTPConnection(LOOPBACK, self.port, timeout=60)) as connection:
             connection.request("GET", target)
             response = connection.getresponse()
             return Reply(response.status, response.read(), time.perf_counter() - started)
@@ -102,13 +105,12 @@ class Service:
 
     def _cpu_seconds(self) -> Any:
         backends = [psutil.Process(pid) for (pid,) in self.database.execute(BACKENDS)]
-        return np.array([sum(sum(p.cpu_times()[:2]) for p in group) for group in ([self.process], backends)])
+        return np.array([processor_seconds(group) for group in ([self.process], backends)])
 
 
 @contextmanager
 def running(url: str) -> Iterator[Service]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = next(free_among(PORTS))
     with tempfile.TemporaryDirectory() as home, connect(url) as database:
         environment = os.environ | {"KVARN_HOME": home, "KVARN_DATABASE_URL": url, "KVARN_HTTP_PORT": str(port)}
         command = [str(Path(sys.executable).with_name("kvarn")), "serve", "http"]

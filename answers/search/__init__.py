@@ -133,7 +133,7 @@ def _in_stages(scored: Callable[[int], dict[int, float]], end: int) -> dict[int,
 
 
 def _by_both(candidates: Candidates, words: WordScores, vector: str, mode: Mode, wanted: int) -> dict[int, float]:
-    """A quotation is required, so then the words alone propose candidates."""
+    """Where the query has a quotation, the words alone propose candidates."""
     cosines = {} if candidates.scope.required else candidates.by_meaning(vector, wanted)
     numbers = candidates.by_words(words, wanted if mode is Mode.HYBRID else max(wanted, QUOTING_CANDIDATES))
     cosines |= store.similarities(candidates.connection, [n for n in numbers if n not in cosines], vector)

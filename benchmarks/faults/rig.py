@@ -20,7 +20,7 @@ from ops.stack import processes, ray_head, readiness
 from ops.stack.layout import KVARN_SERVICES, PORTS, SERVERS, Layout
 from ops.stack.lifecycle import layout_of
 from ops.stack.record import running
-from ray_cluster.ports import is_free
+from ray_cluster.ports import free_among
 from schemas.loopback import LOOPBACK
 from schemas.settings import Settings
 from tests.cluster import JOIN, NODE, PATIENCE
@@ -42,7 +42,7 @@ class Rig:
         self.disk = folder / "disk"
         self.stack, self._asked = Stack(self.disk), Settings(home=self.disk / "home")
         self._layout, self._outside = layout_of(self._asked), Layout(folder, folder)
-        self._model_port = next(port for port in PORTS[os.getpid() % 10_000 :] if is_free(port))
+        self._model_port = next(free_among(PORTS))
         self._over = Event()
 
     @contextmanager
